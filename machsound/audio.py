@@ -1,0 +1,234 @@
+"""Sound as an array: reading it, cutting it and playing it."""
+
+import base64
+import html
+import io
+import itertools
+import math
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import av
+import numpy as np
+import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PathLike = str | os.PathLike[str]
+
+PIECE_SAMPLES = 2**19
+PLAYER_SECONDS = 30
+SOUND_SUFFIXES = frozenset({
+    ".3gp", ".aac", ".aif", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".m4v", ".mka", ".mkv",
+    ".mov", ".mp3", ".mp4", ".oga", ".ogg", ".opus", ".w64", ".wav", ".webm", ".wma",
+})  # fmt: skip
+
+
+def count_samples(seconds: float, sample_rate: int) -> int:
+    """Whole samples in `seconds`, rounded down: 5 ms at 44.1 kHz is 220."""
+    # The margin keeps (220 / rate) * rate from landing just under 220.
+    return math.floor(seconds * sample_rate + 1e-6)
+
+
+def cut(samples: np.ndarray, length: int, hop: int | None = None) -> np.ndarray:
+    """Cut the last axis into rows of `length`, `hop` apart. Gives a read-only view."""
+    if samples.shape[-1] < length:
+        return np.empty((*samples.shape[:-1], 0, length), samples.dtype)
+    return sliding_window_view(samples, length, axis=-1)[..., :: hop or length, :]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording:
+    """Mono float32 `samples`, where ±1 is full scale, taken `sample_rate` times a second."""
+
+    samples: np.ndarray
+    sample_rate: int
+
+    def __post_init__(self) -> None:
+        samples = np.asarray(self.samples)
+        if samples.ndim != 1:
+            raise ValueError(
+                f"A Recording is mono, but the samples have shape {samples.shape}. "
+                "Take one channel, or the mean of the channels."
+            )
+        if samples.dtype.kind != "f":
+            raise ValueError(
+                f"Samples must be floats with full scale at ±1, not {samples.dtype}. "
+                "Divide 16-bit samples by 32768."
+            )
+        if not np.isfinite(samples).all():
+            raise ValueError("The samples hold NaN or infinity. Cut those stretches out first.")
+        if self.sample_rate <= 0 or self.sample_rate != int(self.sample_rate):
+            raise ValueError(f"sample_rate is a positive whole number, not {self.sample_rate}.")
+        object.__setattr__(self, "samples", samples.astype(np.float32, copy=False))
+        object.__setattr__(self, "sample_rate", int(self.sample_rate))
+
+    @property
+    def duration(self) -> float:
+        """Length in seconds."""
+        return len(self.samples) / self.sample_rate
+
+    @property
+    def times(self) -> np.ndarray:
+        """The time of each sample, in seconds."""
+        return np.arange(len(self.samples)) / self.sample_rate
+
+    def excerpt(self, start: float = 0, end: float | None = None) -> "Recording":
+        """The sound from `start` to `end` seconds, or to the end if that comes first."""
+        if not 0 <= start < self.duration or (end is not None and end <= start):
+            raise ValueError(f"No sound from {start} to {end} s in {self.duration:.2f} s.")
+        first = count_samples(start, self.sample_rate)
+        last = None if end is None else count_samples(end, self.sample_rate)
+        return Recording(self.samples[first:last], self.sample_rate)
+
+    def blocks(self, seconds: float, hop: float | None = None) -> np.ndarray:
+        """Rows of `seconds` each, starting `hop` seconds apart (by default, end to end).
+
+        Shape (blocks, samples). What is left over at the end is dropped.
+        """
+        length = count_samples(seconds, self.sample_rate)
+        step = length if hop is None else count_samples(hop, self.sample_rate)
+        if min(length, step) < 1:
+            raise ValueError(f"A block and its hop need one sample, 1/{self.sample_rate} s, each.")
+        if length > len(self.samples):
+            raise ValueError(
+                f"A block of {seconds:g} s does not fit in {self.duration:.3g} s of sound. "
+                "Block lengths are in seconds: 5 ms is 0.005."
+            )
+        return cut(self.samples, length, step).copy()
+
+    def resample(self, sample_rate: int) -> "Recording":
+        """The same sound at another rate, less what lies above half of that rate."""
+        if sample_rate == self.sample_rate:
+            return self
+        return Recording(soxr.resample(self.samples, self.sample_rate, sample_rate), sample_rate)
+
+    def play(self, caption: str = "") -> "Player":
+        """A player, at the recording's own level, to show in a notebook."""
+        return Player(self, caption or repr(self))
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the waveform: short for `machsound.plots.waveform`."""
+        from machsound.plots import waveform  # Deferred, so that audio needs no matplotlib.
+
+        return waveform(self, ax=ax, **options)
+
+    def __repr__(self) -> str:
+        return f"Recording of {self.duration:.2f} s at {self.sample_rate:,} Hz"
+
+    def _repr_html_(self) -> str:
+        return self.play()._repr_html_()
+
+
+@dataclass(frozen=True, repr=False)
+class Player:
+    """An `<audio>` tag with the sound inside, which also plays in an untrusted notebook."""
+
+    recording: Recording
+    caption: str
+
+    def __repr__(self) -> str:
+        return self.caption
+
+    def _repr_html_(self) -> str:
+        heard = self.recording.excerpt(0, PLAYER_SECONDS)
+        cut_short = heard.duration < self.recording.duration
+        caption = html.escape(self.caption) + f" (first {PLAYER_SECONDS} s)" * cut_short
+        sound = base64.b64encode(_mp3(heard)).decode()
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{caption}</div>'
+            f'<audio controls src="data:audio/mpeg;base64,{sound}"></audio>'
+        )
+
+
+def _mp3(recording: Recording) -> bytes:
+    """Compress for listening only: as WAV, ten seconds would add a megabyte to a notebook."""
+    rate = 44_100
+    samples = recording.resample(rate).samples.clip(-1, 1)
+    frame = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
+    frame.sample_rate = rate
+    file = io.BytesIO()
+    with av.open(file, "w", format="mp3") as container:
+        stream = container.add_stream("mp3", rate=rate, layout="mono", bit_rate=64_000)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+def load(path: PathLike) -> Recording:
+    """Read a sound or video file as the mean of its channels, at its own rate and level."""
+    pieces = list(read_in_pieces(path))
+    return Recording(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
+
+
+def read_in_pieces(path: PathLike) -> Iterator[Recording]:
+    """Decode a file some seconds at a time, so that a long one need not fit in memory."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(f"Cannot read {path}: there is no such file.")
+    if path.is_dir():
+        raise IsADirectoryError(f"Cannot read {path}: it is a folder. Use load_folder for that.")
+    if path.stat().st_size == 0:
+        raise ValueError(f"Cannot read {path}: the file is empty.")
+    try:
+        yield from _decode(path)
+    except PermissionError:
+        raise
+    except av.FFmpegError as error:
+        cause = f"it is not a sound file, or it is damaged ({error.strerror})"
+        raise ValueError(f"Cannot read {path}: {cause}.") from None
+    except ValueError as error:
+        raise ValueError(f"Cannot read {path}: {error}") from None
+
+
+def _decode(path: Path) -> Iterator[Recording]:
+    # An absolute path, or FFmpeg would take the start of "12:30.wav" for a protocol.
+    with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+        if not container.streams.audio:
+            raise ValueError("it has no sound track.")
+        to_float = av.AudioResampler(format="flt", frame_size=PIECE_SAMPLES)
+        found_sound = False
+        # The closing None makes the resampler give up what it still holds.
+        for frame in itertools.chain(container.decode(audio=0), [None]):
+            for piece in to_float.resample(frame):
+                channels = piece.to_ndarray().reshape(piece.samples, -1)
+                equal_weights = np.full(channels.shape[1], 1 / channels.shape[1], np.float32)
+                found_sound = True
+                yield Recording(channels @ equal_weights, piece.sample_rate)
+        if not found_sound:
+            raise ValueError("its sound track is empty.")
+
+
+def resampled_pieces(source: Recording | PathLike, sample_rate: int) -> Iterator[np.ndarray]:
+    """The samples of a recording or a file at `sample_rate`, some seconds at a time."""
+    if isinstance(source, Recording):
+        starts = range(0, len(source.samples), PIECE_SAMPLES)
+        pieces: Iterable[Recording] = (
+            Recording(source.samples[i : i + PIECE_SAMPLES], source.sample_rate) for i in starts
+        )
+    else:
+        pieces = read_in_pieces(source)
+    resampler = None
+    for piece in pieces:
+        if piece.sample_rate == sample_rate:
+            yield piece.samples
+        else:
+            resampler = resampler or soxr.ResampleStream(piece.sample_rate, sample_rate, 1)
+            yield resampler.resample_chunk(piece.samples)
+    if resampler:
+        yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+
+
+def sound_files(folder: Path) -> list[Path]:
+    """The sound files in and below `folder`, in name order. Hidden files are left out."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SOUND_SUFFIXES
+        and not path.is_dir()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )

@@ -1,0 +1,93 @@
+"""Paper 1's FCDD as a detector that needs no recorded faults."""
+
+from typing import Any
+
+import numpy as np
+
+from machsound.audio import cut
+from machsound.detectors.base import Detector
+from machsound.detectors.blocks import block_starts, covering_blocks, random_blocks
+from machsound.detectors.takes import Sound, Sounds, read_takes
+from machsound.models.fcdd import BLOCK_LENGTH, FCDD, fcdd_loss
+from machsound.training import apply, seeded, train
+
+
+def add_tones(blocks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Made-up anomalies: each block plus a tone of any pitch, from 15 dB below it to as loud."""
+    count, length = blocks.shape
+    cycles_per_sample = rng.uniform(0.005, 0.495, (count, 1))
+    tones = np.sin(2 * np.pi * (cycles_per_sample * np.arange(length) + rng.random((count, 1))))
+    gain = 10 ** (rng.uniform(-15, 0, (count, 1)) / 20)
+    return (blocks + gain * blocks.std(axis=1, keepdims=True) * np.sqrt(2) * tones).astype("f4")
+
+
+class FCDDDetector(Detector):
+    """Scores a window by the mean FCDD score of all its 224-sample blocks.
+
+    `backbone` and `pretrained` are as in `models.FCDD`. Training sets `blocks` normal blocks
+    against as many anomalies: made-up ones or, as in the paper, blocks of the recordings in
+    `anomalies`. See `Detector` for the other options.
+    """
+
+    def __init__(
+        self,
+        false_alarm_rate: float = 0.01,
+        *,
+        backbone: str = "small",
+        pretrained: bool = True,
+        anomalies: Sounds | None = None,
+        blocks: int | None = None,
+        epochs: int = 4,
+        **options: Any,
+    ) -> None:
+        super().__init__(false_alarm_rate, **options)
+        self.backbone, self.pretrained, self.anomalies = backbone, pretrained, anomalies
+        # VGG's head costs some fifty times as much for each block.
+        self.blocks = blocks or (20_000 if backbone == "small" else 1_500)
+        self.epochs = epochs
+
+    def heatmap(self, recording: Sound) -> np.ndarray:
+        """The anomaly heat of each sample, at `sample_rate_`, to the end of the last window."""
+        maps = []
+        for windows in self._batches(recording):
+            heat = apply(self.model_.heatmap, covering_blocks(windows, BLOCK_LENGTH))
+            starts = block_starts(windows.shape[1], BLOCK_LENGTH)
+            joined = np.empty_like(windows)
+            joined[:, starts[:, None] + np.arange(BLOCK_LENGTH)] = heat.reshape(
+                len(windows), -1, BLOCK_LENGTH
+            )
+            maps.append(joined.ravel())
+        return np.concatenate(maps)
+
+    def _shortest_window(self) -> int:
+        return BLOCK_LENGTH
+
+    def _learn(self, windows: np.ndarray) -> None:
+        with seeded(self.seed):
+            self.model_ = FCDD(self.backbone, pretrained=self.pretrained)
+        normal = random_blocks(windows, BLOCK_LENGTH, self.blocks, self.seed)
+        blocks = np.concatenate([normal, self._anomalous_blocks(windows)])
+        features = apply(self.model_.features, blocks)
+        self.history_ = train(
+            self.model_.head,
+            fcdd_loss,
+            [features, np.arange(len(blocks)) >= len(normal)],
+            epochs=self.epochs,
+            batch_size=128,
+            seed=self.seed,
+        )
+
+    def _anomalous_blocks(self, windows: np.ndarray) -> np.ndarray:
+        if self.anomalies is not None:
+            recordings = [r for take in read_takes(self.anomalies) for r in take]
+            windows = np.concatenate(
+                [cut(r.resample(self.sample_rate_).samples, BLOCK_LENGTH) for r in recordings]
+            )
+        blocks = random_blocks(windows, BLOCK_LENGTH, self.blocks, self.seed + 1)
+        if self.anomalies is None:
+            return add_tones(blocks, np.random.default_rng(self.seed))
+        return blocks
+
+    def _score(self, windows: np.ndarray) -> np.ndarray:
+        scores = apply(self.model_.score, covering_blocks(windows, BLOCK_LENGTH))
+        return scores.reshape(len(windows), -1).mean(axis=1)

@@ -1,0 +1,116 @@
+"""Numbers and pictures computed from sound. Each function works along the last axis."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from scipy import fft
+
+from machsound.audio import cut
+
+Band = tuple[float, float]
+
+IMAGE_SIZE = 128
+QUIETEST_POWER = 1e-14  # Keeps the logarithm of digital silence finite, at -140 dB.
+
+
+def rms(samples: np.ndarray) -> np.ndarray:
+    """Root mean square: the usual measure of how strong a signal is."""
+    return np.sqrt(np.mean(np.square(samples), axis=-1))
+
+
+def decibels(power: np.ndarray) -> np.ndarray:
+    """Power on a logarithmic scale: ten times the power is 10 dB more."""
+    return 10 * np.log10(power + QUIETEST_POWER)
+
+
+def level(samples: np.ndarray) -> np.ndarray:
+    """RMS in dB relative to full scale (dBFS)."""
+    return decibels(rms(samples) ** 2)
+
+
+def unit_rms(samples: np.ndarray) -> np.ndarray:
+    """Each block scaled to RMS 1, which removes loudness. Silence stays silent."""
+    return samples / np.maximum(rms(samples), 1e-12)[..., None]
+
+
+def crest_factor(samples: np.ndarray) -> np.ndarray:
+    """The highest peak over the RMS: 1.41 for a pure tone, more for knocks."""
+    return np.abs(unit_rms(samples)).max(axis=-1)
+
+
+def kurtosis(samples: np.ndarray) -> np.ndarray:
+    """The mean fourth power at unit variance: 3 for Gaussian noise, more for knocks."""
+    return np.mean(unit_rms(samples - samples.mean(axis=-1, keepdims=True)) ** 4, axis=-1)
+
+
+def stft_power(samples: np.ndarray, length: int, hop: int | None = None) -> np.ndarray:
+    """Short-time Fourier power, shape (..., frequencies, frames), with a Hann window.
+
+    Row k is at k * sample_rate / length Hz. Frames overlap by half unless `hop` says otherwise.
+    A sine of amplitude a that lies on a row has its mean square there, a² / 2.
+    """
+    if samples.shape[-1] < length:
+        raise ValueError(f"A window of {length} samples does not fit in {samples.shape[-1]}.")
+    hann = np.hanning(length + 1)[:-1]
+    taper = (hann * np.sqrt(2) / hann.sum()).astype(np.float32)
+    spectra = fft.rfft(cut(samples, length, hop or length // 2) * taper)
+    return np.swapaxes(spectra.real**2 + spectra.imag**2, -1, -2)
+
+
+def spectrum(samples: np.ndarray, sample_rate: int, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Frequencies in Hz, and the mean power at each in dB, from windows of `length` samples."""
+    return fft.rfftfreq(length, 1 / sample_rate), decibels(stft_power(samples, length).mean(-1))
+
+
+def mel_statistics(clips: np.ndarray, sample_rate: int, bands: int = 64) -> np.ndarray:
+    """The mean and the deviation over time of each mel band's level: shape (..., 2 * bands)."""
+    length = min(2 ** round(np.log2(0.06 * sample_rate)), clips.shape[-1] // 2)
+    levels = decibels(_mel_filters(sample_rate, length, bands) @ stft_power(clips, length))
+    return np.concatenate([levels.mean(axis=-1), levels.std(axis=-1)], axis=-1)
+
+
+@functools.cache
+def _mel_filters(sample_rate: int, length: int, bands: int) -> np.ndarray:
+    import librosa  # Deferred: it takes over a second to load.
+
+    return librosa.filters.mel(sr=sample_rate, n_fft=length, n_mels=bands)
+
+
+def spectrogram_images(clips: np.ndarray, sample_rate: int, band: Band | None = None) -> np.ndarray:
+    """Paper 2's pictures, in dB: shape (clips, 128, 128), with the lowest frequency in row 0.
+
+    `band` is in Hz, and by default everything up to half the sample rate. The paper's is (0, 2000).
+    """
+    low, high = band or (0, sample_rate / 2)
+    if not 0 <= low < high <= sample_rate / 2:
+        raise ValueError(f"The band {band} must lie within 0 to {sample_rate / 2:g} Hz.")
+    # Two Fourier rows for each row of the picture, and at least one frame for each column.
+    length = min(2 * round(IMAGE_SIZE * sample_rate / (high - low)), clips.shape[-1] // 2)
+    hop = max(1, min(length // 2, (clips.shape[-1] - length) // IMAGE_SIZE))
+    first, last = (round(edge * length / sample_rate) for edge in (low, high))
+    images = np.empty((len(clips), IMAGE_SIZE, IMAGE_SIZE), np.float32)
+    for image, clip in zip(images, clips, strict=True):
+        power = Image.fromarray(stft_power(clip, length, hop)[first : max(last, first + 1)])
+        image[:] = power.resize((IMAGE_SIZE, IMAGE_SIZE), Image.Resampling.BOX)
+    return decibels(images)
+
+
+class ImageScale(NamedTuple):
+    """Maps `low` dB to −1 and `high` dB to 1, the range that the generator can draw.
+
+    One scale serves all images, so that a louder one stays brighter. Nothing is clipped.
+    """
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, images: np.ndarray) -> "ImageScale":
+        """The scale that fits all but the most extreme pixels of the training images."""
+        low, high = np.percentile(images, [0.1, 99.9])
+        return cls(float(low), float(max(high, low + 1)))
+
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        return 2 * (images - self.low) / (self.high - self.low) - 1

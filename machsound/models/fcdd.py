@@ -1,0 +1,94 @@
+"""Paper 1's fully convolutional data description (section 4, equations 4 to 8)."""
+
+import torch
+from torch import Tensor, nn
+
+from machsound.models.vgg import LAYERS_KEPT, AsColour, fold, vgg_layers
+
+BLOCK_LENGTH = 224
+BACKBONES = ("small", *LAYERS_KEPT)
+
+
+def min_max(blocks: Tensor) -> Tensor:
+    """Equation 6: each block stretched to run from 0 to 1. A constant block becomes zeros."""
+    low, high = blocks.aminmax(dim=-1, keepdim=True)
+    return (blocks - low) / (high - low).clamp(min=1e-12)
+
+
+def pseudo_huber(phi: Tensor) -> Tensor:
+    """Equation 4, √(φ² + 1) − 1, rearranged so that a small φ is not rounded to nothing."""
+    return phi.square() / (torch.sqrt(phi.square() + 1) + 1)
+
+
+def fcdd_loss(network: nn.Module, inputs: Tensor, anomalous: Tensor) -> Tensor:
+    """Equation 5. `network` gives a map φ for each input; `anomalous` is true or false for each."""
+    score = pseudo_huber(network(inputs)).mean(dim=-1)
+    raise_it = -torch.log(-torch.expm1(-score.clamp(min=1e-12)))  # −log(1 − e^(−s))
+    return torch.where(anomalous.bool(), raise_it, score).mean()
+
+
+def _stage(inputs: int, outputs: int, taps: int, stride: int = 1) -> list[nn.Module]:
+    conv = nn.Conv1d(inputs, outputs, taps, stride, padding=taps // 2, bias=False)
+    return [conv, nn.BatchNorm1d(outputs), nn.ReLU()]
+
+
+class FCDD(nn.Module):
+    """Blocks (batch, 224) give maps φ (batch, 28), which training pushes to 0 for normal sound.
+
+    `backbone="vgg19"` is the paper's network, folded and frozen, under a head that learns. It has
+    ImageNet weights (a download) unless `pretrained=False`. "small" is ours: all of it learns.
+    """
+
+    def __init__(self, backbone: str = "small", *, pretrained: bool = True) -> None:
+        super().__init__()
+        if backbone not in BACKBONES:
+            raise ValueError(f"backbone is one of {BACKBONES}, not {backbone!r}.")
+        if backbone == "small":
+            self.description = "a small 1D network, trained from scratch"
+            self.backbone = nn.Sequential()
+            stages = [(1, 32, 15, 2), (32, 32, 5, 2), (32, 64, 5, 2), (64, 64, 3, 1)]
+        else:
+            weights = "ImageNet" if pretrained else "random"
+            self.description = f"a folded, frozen {backbone.upper()} with {weights} weights"
+            layers = fold(vgg_layers(backbone, pretrained=pretrained))
+            self.backbone = nn.Sequential(AsColour(), *layers).requires_grad_(False)
+            stages = [(512, 512, 3, 1)] * 2
+        self.head = nn.Sequential(
+            *(layer for stage in stages for layer in _stage(*stage)),
+            nn.Conv1d(stages[-1][1], 1, 1),
+            nn.Flatten(),
+        )
+
+    def features(self, blocks: Tensor) -> Tensor:
+        """What the head sees. Nothing here learns, so once is enough for all the epochs."""
+        return self.backbone(min_max(blocks).unsqueeze(1))
+
+    def forward(self, blocks: Tensor) -> Tensor:
+        return self.head(self.features(blocks))
+
+    def score(self, blocks: Tensor) -> Tensor:
+        """Equation 8: the mean of each block's map A."""
+        return pseudo_huber(self(blocks)).mean(dim=-1)
+
+    def heatmap(self, blocks: Tensor) -> Tensor:
+        """The map A, spread back over the samples that each position hears: (batch, samples)."""
+        heat = pseudo_huber(self(blocks))
+        first, step, width = self.receptive_field()
+        centres = first + step * torch.arange(heat.shape[-1])
+        distances = torch.arange(blocks.shape[-1]) - centres[:, None]
+        # Gaussian weights that sum to 1 at every sample, so that a flat map stays flat.
+        return heat @ torch.softmax(-0.5 * (distances / (width / 6)) ** 2, dim=0)
+
+    def receptive_field(self) -> tuple[float, int, int]:
+        """In samples: the first position's centre, the step to the next, and the width of each."""
+        first, step, width = 0.0, 1, 1
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv1d | nn.MaxPool1d):
+                taps, stride, padding = (
+                    int(torch.tensor(size).item())
+                    for size in (layer.kernel_size, layer.stride, layer.padding)
+                )
+                first += ((taps - 1) / 2 - padding) * step
+                width += (taps - 1) * step
+                step *= stride
+        return first, step, width

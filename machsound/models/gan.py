@@ -1,0 +1,50 @@
+"""Paper 2's generator and discriminator, for 128×128 spectrograms scaled to about ±1."""
+
+import itertools
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+LATENT_SIZE = 100
+
+
+class Generator(nn.Sequential):
+    """Latent vectors z (batch, 100) give images (batch, 128, 128). The widths are our choice."""
+
+    def __init__(self) -> None:
+        widths = (64, 32, 16, 8, 1)
+        super().__init__(nn.Linear(LATENT_SIZE, 64 * 8 * 8), nn.Unflatten(1, (64, 8, 8)))
+        for inputs, outputs in itertools.pairwise(widths):  # Each stage doubles the size.
+            self.extend([nn.BatchNorm2d(inputs), nn.LeakyReLU(0.2, inplace=True)])
+            if inputs == widths[0]:
+                self.append(nn.Dropout(0.1))
+            self.append(nn.ConvTranspose2d(inputs, outputs, 4, stride=2, padding=1))
+        self.extend([nn.Tanh(), nn.Flatten(1, 2)])
+
+
+class Discriminator(nn.Sequential):
+    """Images (batch, 128, 128) give logits (batch,), where higher means "real"."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            nn.Unflatten(1, (1, 128)),
+            nn.Conv2d(1, 16, 5, stride=2, padding=2),
+            nn.LeakyReLU(0.2),
+            nn.Dropout(0.2),
+            nn.Conv2d(16, 32, 5, stride=2, padding=2),
+            nn.LeakyReLU(0.2),
+            nn.Dropout(0.2),
+            nn.Flatten(),
+            nn.Linear(32 * 32 * 32, 1),
+            nn.Flatten(0),
+        )
+
+
+def discriminator_loss(real_logits: Tensor, fake_logits: Tensor) -> Tensor:
+    """Minus equation 1's value: −log D(x) − log(1 − D(G(z))), each averaged over its batch."""
+    return -F.logsigmoid(real_logits).mean() - F.logsigmoid(-fake_logits).mean()
+
+
+def generator_loss(fake_logits: Tensor) -> Tensor:
+    """−log D(G(z)). Unlike equation 1's own term, it keeps a slope while the generator loses."""
+    return -F.logsigmoid(fake_logits).mean()

@@ -1,5 +1,7 @@
+from . import audio as audio
 from . import datasets as datasets
 from . import evaluation as evaluation
+from . import explain as explain
 from . import features as features
 from . import models as models
 from . import papers as papers

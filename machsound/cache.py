@@ -108,7 +108,10 @@ def _load(file: Path, models: nn.Module) -> pd.DataFrame | None:
 
 def _save(file: Path, models: nn.Module, history: pd.DataFrame) -> None:
     columns = enumerate(history.reset_index().items())
-    tensors = {f"{place} {name}": torch.tensor(list(values.to_numpy())) for place, (name, values) in columns}
+    tensors = {
+        f"{place} {name}": torch.tensor(list(values.to_numpy()))
+        for place, (name, values) in columns
+    }
     tensors |= {name: tensor.contiguous() for name, tensor in models.state_dict().items()}
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

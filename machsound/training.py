@@ -28,7 +28,9 @@ def seeded(seed: int) -> Iterator[None]:
 
 def as_tensor(values: Array) -> Tensor:
     """An array as a tensor, with any floats as the float32 that the networks use."""
-    tensor = values if isinstance(values, Tensor) else torch.from_numpy(np.require(values, None, "CW"))
+    tensor = (
+        values if isinstance(values, Tensor) else torch.from_numpy(np.require(values, None, "CW"))
+    )
     return tensor.float() if tensor.is_floating_point() else tensor
 
 
@@ -146,7 +148,11 @@ def search(
     """For each image x, descend on z to minimise Σ(x − G(z))², paper 2's equation 2."""
     generator.eval()  # No dropout, and no batch statistics: each image is searched on its own.
     batches = tqdm(
-        as_tensor(images).split(32), "Searching", unit="batch", file=sys.stdout, disable=not progress
+        as_tensor(images).split(32),
+        "Searching",
+        unit="batch",
+        file=sys.stdout,
+        disable=not progress,
     )
     found = [_descend(generator, batch, steps, learning_rate) for batch in batches]
     return Search(*(torch.cat(parts).numpy() for parts in zip(*found, strict=True)))

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from machsound.audio import Recording
+from machsound.audio import Recording, cut
 
 Span = tuple[float, float]
 
@@ -18,6 +18,12 @@ class Blocks(NamedTuple):
     samples: np.ndarray
     labels: np.ndarray
     rows: np.ndarray
+
+    def runs(self, steps: int) -> "Blocks":
+        """Group each recording's blocks, `steps` in a row: samples (runs, steps, samples)."""
+        members = (np.flatnonzero(self.rows == row) for row in np.unique(self.rows))
+        runs = np.concatenate([cut(indices, steps) for indices in members])
+        return Blocks(self.samples[runs], self.labels[runs], self.rows[runs])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

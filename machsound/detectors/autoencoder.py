@@ -1,6 +1,5 @@
 """Paper 1's sparse autoencoder as a detector."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,10 @@ from machsound.training import apply, seeded, train
 class AutoencoderDetector(Detector):
     """Scores a window by the mean reconstruction error of its blocks, of `block` seconds each.
 
-    It trains once through `blocks` blocks cut at random places. The paper's own detector is
-    `window=0.05, sustain=1, threshold="training_max"`. See `Detector` for the other options.
+    It trains on `blocks` blocks cut at random places. `emphasis` feeds it the steps between
+    samples, which lifts the high frequencies that a squared error would barely notice beside a
+    machine's rumble. The paper's detector is `emphasis=False, window=0.05, sustain=1,
+    threshold="training_max"`. See `Detector` for the other options.
     """
 
     def __init__(
@@ -25,26 +26,36 @@ class AutoencoderDetector(Detector):
         false_alarm_rate: float = 0.01,
         *,
         block: float = 0.05,
+        emphasis: bool = True,
         blocks: int = 8000,
         epochs: int = 5,
         **options: Any,
     ) -> None:
         super().__init__(false_alarm_rate, **options)
-        self.block, self.blocks, self.epochs = block, blocks, epochs
+        self.block, self.emphasis, self.blocks, self.epochs = block, emphasis, blocks, epochs
 
     def _shortest_window(self) -> int:
         return count_samples(self.block, self.sample_rate_)
 
     def _learn(self, windows: np.ndarray) -> None:
         length = self._shortest_window()
+        windows = self._emphasised(windows)
         self._scale = float(rms(windows.ravel()))
         blocks = random_blocks(windows, length, self.blocks, self.seed) / self._scale
         with seeded(self.seed):
             self.model_ = SparseAutoencoder(length)
         self.history_ = train(
-            self.model_, autoencoder_loss, [blocks], epochs=self.epochs, batch_size=128, seed=self.seed
+            self.model_,
+            autoencoder_loss,
+            [blocks],
+            epochs=self.epochs,
+            batch_size=128,
+            seed=self.seed,
         )
 
     def _score(self, windows: np.ndarray) -> np.ndarray:
-        blocks = covering_blocks(windows, self._shortest_window()) / self._scale
+        blocks = covering_blocks(self._emphasised(windows), self._shortest_window()) / self._scale
         return apply(self.model_.score, blocks).reshape(len(windows), -1).mean(axis=1)
+
+    def _emphasised(self, windows: np.ndarray) -> np.ndarray:
+        return np.diff(windows, prepend=windows[:, :1]) if self.emphasis else windows

@@ -7,16 +7,20 @@ from typing import Literal, Self
 import numpy as np
 
 from machsound.audio import Recording, count_samples, cut, resampled_pieces
+from machsound.datasets.dataset import spread
 from machsound.detectors.takes import Sound, Sounds, hold_out, list_sounds, only_normal, read_takes
 from machsound.detectors.thresholds import (
     Alarm,
     find_alarms,
     held_out_threshold,
+    log_spread,
+    prediction_limit,
     sustained,
     windows_needed,
 )
 
 FEWEST_WINDOWS = 8
+ENOUGH_TAKES = 10
 BATCH_SAMPLES = 2**20
 
 
@@ -74,7 +78,7 @@ class Detector(ABC):
 
         learned, self.held_out_scores_ = self._learn_and_hold_out(takes)
         if self.threshold == "held_out":
-            self.threshold_ = held_out_threshold(self.held_out_scores_, self.false_alarm_rate)
+            self.threshold_ = self._held_out_threshold(learned)
         elif self.threshold == "training_max":
             self.threshold_ = float(self._score_in_batches(learned).max())
         else:
@@ -83,7 +87,9 @@ class Detector(ABC):
 
     def timeline(self, recording: Sound) -> np.ndarray:
         """One score for each whole window of a Recording or a file, in order."""
-        return np.concatenate([self._score(batch) for batch in self._batches(recording)], dtype=float)
+        return np.concatenate(
+            [self._score(batch) for batch in self._batches(recording)], dtype=float
+        )
 
     def alarms(self, recording: Sound) -> list[Alarm]:
         """Each stretch in which the score stays over `threshold_` for `sustain` windows."""
@@ -92,7 +98,9 @@ class Detector(ABC):
 
     def decision_function(self, recordings: Sounds) -> np.ndarray:
         """For each recording, the highest score that it keeps up for `sustain` windows."""
-        return np.array([sustained(self.timeline(r), self.sustain) for r in list_sounds(recordings)])
+        return np.array(
+            [sustained(self.timeline(r), self.sustain) for r in list_sounds(recordings)]
+        )
 
     def predict(self, recordings: Sounds) -> np.ndarray:
         """For each recording, 1 if it raises an alarm and 0 if not."""
@@ -116,12 +124,22 @@ class Detector(ABC):
             f"{name}, fitted on {self._windows * self.window_seconds_:.0f} s of normal sound "
             f"in {self._takes} take{'s' * (self._takes > 1)} at {self.sample_rate_:,} Hz.",
             f"Threshold {self.threshold_:.3g}, set "
-            + (f"for {rule}." if self.threshold == "held_out" else f"by threshold={self.threshold!r}."),
+            + (
+                f"for {rule}."
+                if self.threshold == "held_out"
+                else f"by threshold={self.threshold!r}."
+            ),
             f"Held-out sound: {held} windows ({held * self.window_seconds_:.0f} s), "
             f"of which {over} exceed it.",
         ]
         if self.threshold == "held_out" and held < needed:
-            lines.append(f"Measuring {rule} takes {needed} windows, so the threshold is an estimate.")
+            lines.append(
+                f"Measuring {rule} takes {needed} windows, so the threshold is an estimate."
+            )
+        if self.threshold == "held_out" and self._takes < ENOUGH_TAKES:
+            lines.append(
+                f"With under {ENOUGH_TAKES} takes, a new take may raise more false alarms."
+            )
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -140,7 +158,9 @@ class Detector(ABC):
         length = self._window_length
         if length < self._shortest_window():
             shortest = self._shortest_window() / self.sample_rate_
-            raise ValueError(f"window={self.window} s is too short here: use {shortest:.3g} or more.")
+            raise ValueError(
+                f"window={self.window} s is too short here: use {shortest:.3g} or more."
+            )
         takes = []
         for take in recordings:
             windows = [cut(r.resample(self.sample_rate_).samples, length) for r in take]
@@ -161,6 +181,16 @@ class Detector(ABC):
         learned, held = hold_out(takes)
         self._learn(learned)
         return learned, self._score_in_batches(held)
+
+    def _held_out_threshold(self, learned: np.ndarray) -> float:
+        scores, rate = self.held_out_scores_, self.false_alarm_rate
+        threshold = held_out_threshold(scores, rate)
+        if self._takes < 3:
+            return threshold
+        # Windows of one take score alike, so a new take is foreseen only as well as the number of
+        # takes allows. The few held out may agree by chance: the learned ones bound the spread.
+        least_spread = log_spread(self._score_in_batches(spread(learned, 64)))
+        return max(threshold, prediction_limit(scores, rate, max(self._takes, 5), least_spread))
 
     def _score_in_batches(self, windows: np.ndarray) -> np.ndarray:
         batches = np.array_split(windows, min(len(windows), 1 + windows.size // BATCH_SAMPLES))

@@ -9,7 +9,9 @@ def random_blocks(windows: np.ndarray, length: int, count: int, seed: int) -> np
     """`count` blocks from random places, so that a network can't memorise a few fixed cuts."""
     every_block = cut(windows, length, hop=1)
     count = min(count, every_block.shape[0] * every_block.shape[1])
-    places = np.random.default_rng(seed).choice(np.prod(every_block.shape[:2]), count, replace=False)
+    places = np.random.default_rng(seed).choice(
+        np.prod(every_block.shape[:2]), count, replace=False
+    )
     return every_block[np.unravel_index(places, every_block.shape[:2])]
 
 

@@ -48,7 +48,9 @@ def only_normal(sounds: Sounds) -> Sounds:
     if isinstance(sounds, Dataset):
         return sounds.normal
     if isinstance(sounds, str | os.PathLike) and (folder := Path(sounds).expanduser()).is_dir():
-        labelled = [sub for sub in folder.iterdir() if sub.is_dir() and sub.name.lower() == "normal"]
+        labelled = [
+            sub for sub in folder.iterdir() if sub.is_dir() and sub.name.lower() == "normal"
+        ]
         return labelled or folder
     return sounds
 

@@ -36,9 +36,24 @@ def held_out_threshold(scores: np.ndarray, false_alarm_rate: float) -> float:
     if count >= windows_needed(false_alarm_rate):
         rank = math.ceil((count + 1) * (1 - false_alarm_rate) - 1e-9)
         return float(np.sort(scores)[rank - 1])
-    logs = np.log(np.maximum(scores, 1e-30, dtype=float))
-    margin = stdtrit(count - 1, 1 - false_alarm_rate) * math.sqrt(1 + 1 / count)
-    return float(max(scores.max(), np.exp(logs.mean() + margin * logs.std(ddof=1))))
+    return max(float(scores.max()), prediction_limit(scores, false_alarm_rate, count))
+
+
+def prediction_limit(
+    scores: np.ndarray, false_alarm_rate: float, independent: int, least_spread: float = 0
+) -> float:
+    """Student's upper limit for a new score, if the scores are worth `independent` draws."""
+    margin = stdtrit(independent - 1, 1 - false_alarm_rate) * math.sqrt(1 + 1 / independent)
+    return math.exp(_logs(scores).mean() + margin * max(log_spread(scores), least_spread))
+
+
+def log_spread(scores: np.ndarray) -> float:
+    """The standard deviation of the scores' logarithms."""
+    return float(_logs(scores).std(ddof=1))
+
+
+def _logs(scores: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(scores, 1e-30, dtype=float))
 
 
 def sustained(scores: np.ndarray, windows: int) -> float:

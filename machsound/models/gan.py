@@ -1,7 +1,5 @@
 """Paper 2's generator and discriminator, for 128×128 spectrograms scaled to about ±1."""
 
-import itertools
-
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -9,17 +7,29 @@ LATENT_SIZE = 100
 
 
 class Generator(nn.Sequential):
-    """Latent vectors z (batch, 100) give images (batch, 128, 128). The widths are our choice."""
+    """Latent vectors z (batch, 100) give images (batch, 128, 128), frequency by time.
+
+    The sizes are our choice. The picture starts tall and narrow, because a machine's sound has
+    fine detail in frequency and changes slowly in time.
+    """
 
     def __init__(self) -> None:
-        widths = (64, 32, 16, 8, 1)
-        super().__init__(nn.Linear(LATENT_SIZE, 64 * 8 * 8), nn.Unflatten(1, (64, 8, 8)))
-        for inputs, outputs in itertools.pairwise(widths):  # Each stage doubles the size.
-            self.extend([nn.BatchNorm2d(inputs), nn.LeakyReLU(0.2, inplace=True)])
-            if inputs == widths[0]:
-                self.append(nn.Dropout(0.1))
-            self.append(nn.ConvTranspose2d(inputs, outputs, 4, stride=2, padding=1))
-        self.extend([nn.Tanh(), nn.Flatten(1, 2)])
+        super().__init__(
+            nn.Linear(LATENT_SIZE, 32 * 32 * 2),
+            nn.Unflatten(1, (32, 32, 2)),  # 32 channels of 32 × 2
+            nn.BatchNorm2d(32),
+            nn.LeakyReLU(0.2),
+            nn.Dropout(0.1),
+            nn.ConvTranspose2d(32, 16, (4, 8), stride=(2, 4), padding=(1, 2)),  # 64 × 8
+            nn.BatchNorm2d(16),
+            nn.LeakyReLU(0.2),
+            nn.ConvTranspose2d(16, 8, (4, 8), stride=(2, 4), padding=(1, 2)),  # 128 × 32
+            nn.BatchNorm2d(8),
+            nn.LeakyReLU(0.2),
+            nn.ConvTranspose2d(8, 1, (3, 8), stride=(1, 4), padding=(1, 2)),  # 128 × 128
+            nn.Tanh(),
+            nn.Flatten(1, 2),
+        )
 
 
 class Discriminator(nn.Sequential):

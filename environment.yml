@@ -1,0 +1,32 @@
+name: machsound
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - av>=14
+  - huggingface_hub>=0.25
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - lazy-loader>=0.4
+  - librosa>=0.11
+  - matplotlib-base>=3.10
+  - nbclient>=0.10
+  - nbval>=0.11
+  - numpy>=1.26
+  - pandas>=2.2
+  - pillow>=10
+  - pooch>=1.8
+  - psutil>=5.9
+  - pytest>=8
+  - pytorch-cpu>=2.4
+  - safetensors>=0.4
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - seaborn>=0.13
+  - soxr-python>=0.5
+  - torchvision>=0.19
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,67 @@
+"""How well scores tell anomalous sound from normal. A higher score is more anomalous."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+
+def labelled(normal: np.ndarray, anomalous: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two sets of scores as scikit-learn takes them: the truth (1 is anomalous), and the scores."""
+    if not len(normal) or not len(anomalous):
+        raise ValueError("This needs at least one normal score and one anomalous score.")
+    return np.repeat([0, 1], [len(normal), len(anomalous)]), np.concatenate([normal, anomalous])
+
+
+def auc(normal: np.ndarray, anomalous: np.ndarray) -> float:
+    """The area under the ROC curve: the chance that an anomalous score beats a normal one."""
+    return float(metrics.roc_auc_score(*labelled(normal, anomalous)))
+
+
+class Outcome(NamedTuple):
+    """The four counts of a confusion matrix, in reading order."""
+
+    quiet: int
+    false_alarms: int
+    misses: int
+    caught: int
+
+    @property
+    def false_alarm_rate(self) -> float:
+        return self.false_alarms / (self.quiet + self.false_alarms)
+
+    @property
+    def recall(self) -> float:
+        return self.caught / (self.misses + self.caught)
+
+    @property
+    def precision(self) -> float:
+        """The share of alarms that are real. With no alarm, 1, as in scikit-learn's curve."""
+        alarms = self.caught + self.false_alarms
+        return self.caught / alarms if alarms else 1.0
+
+    @property
+    def accuracy(self) -> float:
+        return (self.quiet + self.caught) / sum(self)
+
+    def percentages(self) -> pd.Series:
+        """The accuracy overall and for each class, for a table."""
+        shares = {
+            "accuracy, %": self.accuracy,
+            "false alarms, % of normal": self.false_alarm_rate,
+            "missed, % of anomalous": 1 - self.recall,
+        }
+        return (100 * pd.Series(shares)).round(1)
+
+
+def outcome(normal: np.ndarray, anomalous: np.ndarray, threshold: float) -> Outcome:
+    """What happens if every score over `threshold` raises an alarm."""
+    false_alarms, caught = (int(np.sum(np.greater(s, threshold))) for s in (normal, anomalous))
+    return Outcome(len(normal) - false_alarms, false_alarms, len(anomalous) - caught, caught)
+
+
+def most_accurate_threshold(normal: np.ndarray, anomalous: np.ndarray) -> float:
+    """The threshold with the fewest mistakes on these very scores, which flatters them."""
+    candidates = np.unique(labelled(normal, anomalous)[1])
+    return float(max(candidates, key=lambda t: outcome(normal, anomalous, t).accuracy))

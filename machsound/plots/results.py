@@ -1,0 +1,166 @@
+"""Pictures of training and of results."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from sklearn import metrics
+
+from machsound.datasets.dataset import Span
+from machsound.detectors.base import Detector
+from machsound.detectors.takes import Sound
+from machsound.detectors.thresholds import find_alarms
+from machsound.evaluation import auc, labelled
+from machsound.plots.style import ANOMALOUS, INK, NORMAL, PALETTE, mark_faults, panels, plain
+
+Scores = tuple[np.ndarray, np.ndarray]
+"""The scores of normal sound, and of anomalous sound."""
+
+
+def curves(
+    table: pd.DataFrame | pd.Series,
+    ylabel: str = "Loss",
+    *,
+    title: str = "",
+    logx: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """A line for each column against the index, such as a training history."""
+    ax = ax or panels()
+    table = pd.DataFrame(table)
+    lines = ax.plot(table, marker="o" if len(table) <= 12 else None, markersize=4)
+    if len(lines) > 1:
+        ax.legend(lines, map(plain, table.columns))
+    name = str(table.index.name or "")
+    ax.set(xlabel=name[:1].upper() + name[1:], ylabel=ylabel, title=plain(title))
+    if logx:
+        ax.set_xscale("log")
+        ax.set_xticks(table.index, [f"{value:,.4g}" for value in table.index])
+        ax.minorticks_off()
+    elif table.index.dtype.kind == "i":
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    return ax
+
+
+def splits(parts: Mapping[str, np.ndarray]) -> np.ndarray:
+    """For each named split, a grid (takes, blocks) of 0 for training, 1 validation and 2 test."""
+    axes = panels(len(parts), height=2.4, sharey=True, squeeze=False)[0]
+    colours = ListedColormap(["#DDDDDD", PALETTE[1], INK])
+    for ax, (name, grid) in zip(axes, parts.items(), strict=True):
+        mesh = ax.pcolormesh(grid, cmap=colours, vmin=-0.5, vmax=2.5, edgecolors="white", lw=0.3)
+        ax.set(title=plain(name), xlabel="Block, in time order")
+    axes[0].set_ylabel("Take")
+    key = axes[0].figure.colorbar(mesh, ax=axes, pad=0.02)
+    key.set_ticks([0, 1, 2], labels=["training", "validation", "test"])
+    return axes
+
+
+def confusion(
+    truth: np.ndarray,
+    predicted: np.ndarray,
+    classes: Sequence[str],
+    *,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Counts for each true and predicted class, shaded by their share of the row."""
+    ax = ax or panels(height=4)
+    counts = metrics.confusion_matrix(truth.ravel(), predicted.ravel(), labels=range(len(classes)))
+    names = [plain(name) for name in classes]
+    sns.heatmap(
+        counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        annot=np.where(counts, counts.astype(str), ""),
+        annot_kws={"size": 7 if len(classes) > 4 else 11},
+        fmt="", cmap="Greys", vmin=0, vmax=1.25, cbar=False, square=True, linewidths=0.5,
+        linecolor="#DDDDDD", xticklabels=names, yticklabels=names, ax=ax,
+    )  # fmt: skip
+    ax.set(xlabel="Predicted", ylabel="True", title=plain(title))
+    ax.tick_params("x", labelrotation=90 if len(classes) > 2 else 0)
+    ax.tick_params("y", labelrotation=0)
+    return ax
+
+
+def score_histograms(
+    normal: np.ndarray,
+    anomalous: np.ndarray,
+    *,
+    thresholds: Mapping[str, float] | None = None,
+    label: str = "Score",
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """How the two kinds of scores are spread, on a logarithmic axis if they span a wide range."""
+    ax = ax or panels()
+    scores = labelled(normal, anomalous)[1]
+    low, high = scores.min(), scores.max()
+    if low >= 0 and high > 10 * low:
+        bins = np.geomspace(max(low, high * 1e-6), high, 41)
+        ax.set_xscale("log")
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        bins = np.histogram_bin_edges(scores, 40)
+    for name, part, colour in ("normal", normal, NORMAL), ("anomalous", anomalous, ANOMALOUS):
+        counts = np.histogram(np.clip(part, bins[0], bins[-1]), bins)[0]
+        ax.stairs(100 * counts / len(part), bins, fill=True, color=colour, alpha=0.6, label=name)
+    for (name, value), dashes in zip((thresholds or {}).items(), ["--", ":", "-."], strict=False):
+        ax.axvline(value, color="black", linestyle=dashes, label=name)
+    ax.set(xlabel=label, ylabel="Share of its kind (%)", title=plain(title))
+    ax.legend()
+    return ax
+
+
+def roc(scores: Mapping[str, Scores], *, ax: Axes | None = None) -> Axes:
+    """Anomalies caught against false alarms, over every threshold, for each named pair."""
+    ax = ax or panels()
+    for name, pair in scores.items():
+        false_alarms, caught, _ = metrics.roc_curve(*labelled(*pair))
+        ax.plot(100 * false_alarms, 100 * caught, label=f"{plain(name)} AUC {auc(*pair):.3f}")
+    ax.plot([0, 100], [0, 100], ":", color="#999999")
+    ax.set(xlabel="False alarms (%)", ylabel="Caught, or recall (%)", title="ROC curve")
+    ax.legend(loc="lower right")
+    return ax
+
+
+def precision_recall(scores: Mapping[str, Scores], *, ax: Axes | None = None) -> Axes:
+    """The share of alarms that are real against the share of anomalies caught."""
+    ax = ax or panels()
+    for name, pair in scores.items():
+        precision, recall, _ = metrics.precision_recall_curve(*labelled(*pair))
+        ax.plot(100 * recall, 100 * precision, drawstyle="steps-post", label=plain(name))
+    ax.set(xlabel="Caught, or recall (%)", ylabel="Precision (%)", title="Precision and recall")
+    ax.set_ylim(0, 105)
+    if len(scores) > 1:
+        ax.legend(loc="lower left")
+    return ax
+
+
+def timeline(
+    detector: Detector,
+    recording: Sound,
+    *,
+    title: str = "",
+    faults: Sequence[Span] = (),
+    ax: Axes | None = None,
+) -> Axes:
+    """A detector's score for each window of a recording, with its threshold and alarms."""
+    ax = ax or panels(height=2.6)
+    scores, seconds = detector.timeline(recording), detector.window_seconds_
+    ax.stairs(scores, seconds * np.arange(len(scores) + 1), baseline=None, color=INK, lw=1.5)
+    ax.axhline(detector.threshold_, color="black", linestyle="--", lw=1, label="threshold")
+    for place, alarm in enumerate(
+        find_alarms(scores, detector.threshold_, detector.sustain, seconds)
+    ):
+        name = None if place else "alarm"
+        ax.axvspan(alarm.start, alarm.end, color=ANOMALOUS, alpha=0.25, lw=0, label=name)
+    mark_faults(ax, faults)
+    ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
+    ax.update_datalim([(0, 0), (0, 1.1 * max(scores.max(), detector.threshold_))])
+    ax.autoscale(axis="y")
+    ax.legend(loc="upper left")
+    return ax

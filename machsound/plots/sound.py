@@ -1,0 +1,171 @@
+"""Pictures of sound."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from machsound import features
+from machsound.audio import Recording
+from machsound.datasets.dataset import Span
+from machsound.plots.style import INK, mark_faults, panels, plain
+
+COLUMNS = 1000
+DECIBELS_SHOWN = 60
+
+
+def column_peaks(values: np.ndarray) -> np.ndarray:
+    """The highest value in each of 1,000 stretches, so that no short peak falls between pixels."""
+    count = min(COLUMNS, len(values))
+    return np.maximum.reduceat(values, np.arange(count) * len(values) // count)
+
+
+def waveform(
+    recording: Recording,
+    *,
+    title: str = "",
+    colour: str = INK,
+    faults: Sequence[Span] = (),
+    ax: Axes | None = None,
+) -> Axes:
+    """Amplitude against time. Long sound is drawn as its outline, and short sound in ms."""
+    ax = ax or panels(height=2.4)
+    samples = recording.samples
+    per_second, unit = (1000, "ms") if recording.duration < 0.25 and not faults else (1, "s")
+    if len(samples) > 10 * COLUMNS:
+        times = np.linspace(0, recording.duration * per_second, COLUMNS)
+        ax.fill_between(times, -column_peaks(-samples), column_peaks(samples), color=colour, lw=0.3)
+    else:
+        marker = "." if len(samples) <= 100 else None
+        ax.plot(recording.times * per_second, samples, color=colour, lw=0.8, marker=marker)
+    mark_faults(ax, faults)
+    ax.set(xlabel=f"Time ({unit})", ylabel="Amplitude", title=plain(title))
+    ax.set_xlim(0, recording.duration * per_second)
+    return ax
+
+
+def block_grid(
+    blocks: Mapping[str, np.ndarray], sample_rate: int, *, columns: int = 3
+) -> np.ndarray:
+    """Named blocks side by side, on one amplitude scale."""
+    rows = -(-len(blocks) // columns)
+    axes = panels(columns, rows, height=1.4 + 0.6 / rows, sharey=True, squeeze=False).ravel()
+    for place, (name, block) in enumerate(blocks.items()):
+        waveform(Recording(block, sample_rate), title=name, ax=axes[place])
+        if place % columns:
+            axes[place].set_ylabel("")
+        if place < len(blocks) - columns:
+            axes[place].set_xlabel("")
+    for ax in axes[len(blocks) :]:
+        ax.remove()
+    return axes[: len(blocks)]
+
+
+def spectra(
+    recordings: Mapping[str, Recording],
+    *,
+    window: float = 0.05,
+    band: features.Band | None = None,
+    colours: Sequence[str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The mean level at each frequency, for each named recording. `window` is in seconds."""
+    ax = ax or panels()
+    lines = []
+    for place, recording in enumerate(recordings.values()):
+        length = min(round(window * recording.sample_rate), len(recording.samples))
+        hertz, levels = features.spectrum(recording.samples, recording.sample_rate, length)
+        shown = (hertz >= band[0]) & (hertz <= band[1]) if band else hertz > 0
+        lines += ax.plot(hertz[shown], levels[shown], lw=1, color=colours and colours[place])
+    ax.legend(lines, map(plain, recordings))
+    ax.set(xlabel="Frequency (Hz)", ylabel="Level (dBFS)", xmargin=0)
+    return ax
+
+
+def spectrogram(
+    recording: Recording,
+    *,
+    length: int = 1024,
+    band: features.Band | None = None,
+    top: float | None = None,
+    title: str = "",
+    colourbar: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """Level against time and frequency, from windows of `length` samples.
+
+    The colours span the 60 dB below `top`. Give the same `top` to pictures that you compare.
+    """
+    ax = ax or panels()
+    rate = recording.sample_rate
+    hop = max(length // 2, len(recording.samples) // COLUMNS)
+    levels = features.decibels(features.stft_power(recording.samples, length, hop))
+    top = float(np.percentile(levels, 99.9)) if top is None else top
+    low, high = band or (0, rate / 2)
+    row_hz = rate / length
+    first, last = int(low / row_hz), min(int(high / row_hz) + 2, len(levels))
+    start = (length - hop) / 2 / rate  # A column stands at the middle of its window.
+    extent = (
+        start,
+        start + levels.shape[1] * hop / rate,
+        (first - 0.5) * row_hz,
+        (last - 0.5) * row_hz,
+    )
+    picture = ax.imshow(
+        levels[first:last], "magma", aspect="auto", origin="lower", extent=extent,
+        vmin=top - DECIBELS_SHOWN, vmax=top, interpolation_stage="data",
+    )  # fmt: skip
+    ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)", title=plain(title), ylim=(low, high))
+    if colourbar:
+        ax.figure.colorbar(picture, ax=ax, label="Level (dBFS)", pad=0.01)
+    return ax
+
+
+def images(
+    rows: Mapping[str, np.ndarray],
+    band: features.Band,
+    *,
+    seconds: float = 1,
+    label: str = "Scaled level",
+    limits: tuple[float, float] | None = None,
+    colours: str = "magma",
+) -> np.ndarray:
+    """Named rows of spectrogram images (images, 128, 128), all on one colour scale."""
+    columns = max(map(len, rows.values()))
+    axes = panels(columns, len(rows), height=1.75, sharex=True, sharey=True, squeeze=False)
+    low, high = limits or np.percentile(np.concatenate(list(rows.values())), [0.5, 99.9])
+    for row, (name, pictures) in zip(axes, rows.items(), strict=True):
+        row[0].set_ylabel(f"{plain(name)}\nFrequency (Hz)")
+        for ax, picture in zip(row, pictures, strict=False):
+            shown = ax.imshow(
+                picture, colours, aspect="auto", origin="lower", extent=(0, seconds, *band),
+                vmin=low, vmax=high,
+            )  # fmt: skip
+    for ax in axes[-1]:
+        ax.set_xlabel("Time (s)")
+    axes[0, 0].figure.colorbar(shown, ax=axes, label=label, pad=0.01)
+    return axes
+
+
+def heatmap(
+    recording: Recording,
+    heat: np.ndarray,
+    *,
+    top: float | None = None,
+    title: str = "",
+    faults: Sequence[Span] = (),
+    colourbar: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """A waveform over a colour for each sample's `heat`, from white at 0 to darkest at `top`."""
+    ax = waveform(recording, title=title, faults=faults, ax=ax)
+    end = ax.get_xlim()[1] * len(heat) / len(recording.samples)
+    picture = ax.imshow(
+        column_peaks(heat)[None], "Oranges", aspect="auto", extent=(0, end, 0, 1), zorder=0,
+        vmin=0, vmax=top or heat.max(), transform=ax.get_xaxis_transform(), interpolation="nearest",
+    )  # fmt: skip
+    reach = 1.6 * np.abs(recording.samples).max() + 1e-9
+    ax.set_ylim(-reach, reach)
+    if colourbar:
+        ax.figure.colorbar(picture, ax=ax, label="Heat", pad=0.01)
+    return ax

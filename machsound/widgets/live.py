@@ -1,0 +1,74 @@
+"""A figure that follows its controls, and leaves a still picture in the saved notebook."""
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from machsound.plots.style import WIDTH
+
+
+def slider(kind: type, description: str, **options: Any) -> Any:
+    """A wide slider with room for its label."""
+    layout = ipywidgets.Layout(width="95%", max_width="700px")
+    style = {"description_width": "130px"}
+    return kind(description=description, layout=layout, style=style, **options)
+
+
+class LiveFigure(ipywidgets.VBox):
+    """Subclasses draw on `self.figure`, call `start`, and change what moves in `update`."""
+
+    def __init__(self, height: float) -> None:
+        super().__init__()
+        # Not pyplot's, which would show it a second time when the cell ends.
+        self.figure = Figure((WIDTH, height), layout="constrained")
+        self.picture = ipywidgets.Image(layout={"max_width": "100%", "align_self": "flex-start"})
+        self._canvas = FigureCanvasAgg(self.figure)
+
+    def update(self) -> None:
+        """Bring the moving artists up to date with the controls."""
+        raise NotImplementedError
+
+    def start(self, controls: Sequence[ipywidgets.ValueWidget], moving: Sequence[Artist]) -> None:
+        """Draw everything else once. After that, a move repaints only `moving` over it."""
+        self.controls, self._moving = controls, moving
+        self.children = (*controls, self.picture)
+        self.update()
+        self.figure.draw_without_rendering()
+        self.figure.set_layout_engine("none")
+        for artist in moving:
+            artist.set_visible(False)
+        self._canvas.draw()
+        self._background = self._canvas.copy_from_bbox(self.figure.bbox)
+        for artist in moving:
+            artist.set_visible(True)
+        self._repaint()
+        for control in controls:
+            control.observe(self._follow, "value")
+
+    def _follow(self, _change: object) -> None:
+        self.update()
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self._canvas.restore_region(self._background)
+        for artist in self._moving:
+            self.figure.draw_artist(artist)
+        png = io.BytesIO()
+        pixels = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        pixels.save(png, "png", compress_level=1)
+        self.picture.value = png.getvalue()
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        still = {
+            "image/png": base64.b64encode(self.picture.value).decode(),
+            "text/plain": f"{type(self).__name__}: run this cell to move it",
+        }
+        return super()._repr_mimebundle_(**options) | still

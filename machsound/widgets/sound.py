@@ -1,0 +1,94 @@
+"""Sliders for how sound is cut and pictured."""
+
+from collections.abc import Mapping
+
+import ipywidgets
+import numpy as np
+
+from machsound import features, plots
+from machsound.audio import Recording, count_samples
+from machsound.widgets.live import LiveFigure, slider
+
+BLOCK_MILLISECONDS = (1, 2, 5, 10, 20, 50, 100, 200)
+WINDOW_SAMPLES = tuple(2**power for power in range(6, 16))
+
+
+def _own_copy(recording: Recording, seconds: float) -> Recording:
+    return Recording(recording.excerpt(0, seconds).samples.copy(), recording.sample_rate)
+
+
+class BlockLengthSlider(LiveFigure):
+    """Three blocks in a row from each named recording, at the length that the slider sets."""
+
+    def __init__(self, recordings: Mapping[str, Recording]) -> None:
+        super().__init__(height=0.9 + 1.3 * len(recordings))
+        self.recordings = [_own_copy(recording, 1) for recording in recordings.values()]
+        self.axes = self.figure.subplots(len(recordings), sharex=True, squeeze=False).ravel()
+        for ax, name, recording in zip(self.axes, recordings, self.recordings, strict=True):
+            reach = np.abs(recording.samples).max() + 1e-9
+            ax.set(ylabel="Amplitude", ylim=(-reach, reach))
+            ax.set_title(plots.plain(name), loc="left")
+            for colour in ("C0", "C1", "C0"):
+                ax.plot([], [], color=colour, lw=0.8)
+        self.axes[-1].set_xlabel("Time (ms)")
+        self.caption = self.figure.suptitle("")
+        self.milliseconds = slider(
+            ipywidgets.SelectionSlider, "Block length (ms)", options=BLOCK_MILLISECONDS, value=5
+        )
+        self.start([self.milliseconds], [*self.axes, self.caption])
+
+    def update(self) -> None:
+        seconds = self.milliseconds.value / 1000
+        for ax, recording in zip(self.axes, self.recordings, strict=True):
+            length = count_samples(seconds, recording.sample_rate)
+            for place, line in enumerate(ax.lines):
+                block = slice(place * length, (place + 1) * length)
+                line.set_data(1000 * recording.times[block], recording.samples[block])
+        self.axes[0].set_xlim(0, 3000 * seconds)
+        self.caption.set_text(
+            f"{length:,} samples a block, {1 / seconds:,.0f} blocks a second. "
+            f"One whole cycle fits from {1 / seconds:,.0f} Hz up."
+        )
+
+
+class SpectrogramSliders(LiveFigure):
+    """The first seconds of a recording as a spectrogram, with sliders for window and band."""
+
+    def __init__(
+        self, recording: Recording, *, band: features.Band | None = None, seconds: float = 2
+    ) -> None:
+        super().__init__(height=4)
+        self.recording = _own_copy(recording, seconds)
+        highest = recording.sample_rate // 2
+        lengths = [n for n in WINDOW_SAMPLES if 2 * n <= len(self.recording.samples)]
+        if not lengths:
+            raise ValueError(f"{recording} is too short for a spectrogram.")
+        self.length = slider(
+            ipywidgets.SelectionSlider, "Window (samples)", options=lengths, index=len(lengths) // 2
+        )
+        self.band = slider(
+            ipywidgets.IntRangeSlider,
+            "Band (Hz)",
+            value=band or (0, highest),
+            max=highest,
+            step=100,
+        )
+        self.ax = self.figure.subplots()
+        plots.spectrogram(self.recording, length=self.length.value, ax=self.ax)
+        self.top = self.ax.images[0].get_clim()[1]
+        self.figure.set_layout_engine(
+            "constrained", rect=(0.03, 0, 0.97, 1)
+        )  # Room for wider numbers
+        self.start([self.length, self.band], [self.ax])
+
+    def update(self) -> None:
+        length, rate = self.length.value, self.recording.sample_rate
+        low, high = self.band.value
+        low = min(low, self.band.max - 100)  # The two handles can meet.
+        title = f"Window of {1000 * length / rate:.3g} ms, rows {rate / length:.3g} Hz apart"
+        self.ax.images[0].remove()
+        plots.spectrogram(
+            self.recording, length=length, band=(low, max(high, low + 100)), top=self.top,
+            title=title, colourbar=False, ax=self.ax,
+        )  # fmt: skip
+        self.ax.set_xlim(0, self.recording.duration)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import soxr
 
 from machsound.audio import cut
 from machsound.detectors.base import Detector
@@ -19,6 +20,17 @@ def add_tones(blocks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     tones = np.sin(2 * np.pi * (cycles_per_sample * np.arange(length) + rng.random((count, 1))))
     gain = 10 ** (rng.uniform(-15, 0, (count, 1)) / 20)
     return (blocks + gain * blocks.std(axis=1, keepdims=True) * np.sqrt(2) * tones).astype("f4")
+
+
+def at_other_speeds(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """400 windows from among these, each played up to 5% faster or slower.
+
+    A machine's tones move a little from take to take. A network that has never heard them move
+    takes a moved tone for an added one, and raises false alarms on the next healthy take.
+    """
+    chosen = windows[np.linspace(0, len(windows) - 1, 400).round().astype(int)]
+    length = int(0.94 * windows.shape[1])
+    return np.stack([soxr.resample(row, 1, rng.uniform(0.95, 1.05))[:length] for row in chosen])
 
 
 class FCDDDetector(Detector):
@@ -65,6 +77,8 @@ class FCDDDetector(Detector):
     def _learn(self, windows: np.ndarray) -> None:
         with seeded(self.seed):
             self.model_ = FCDD(self.backbone, pretrained=self.pretrained)
+        if self.anomalies is None and windows.shape[1] >= 2 * BLOCK_LENGTH:
+            windows = at_other_speeds(windows, np.random.default_rng(self.seed))
         normal = random_blocks(windows, BLOCK_LENGTH, self.blocks, self.seed)
         blocks = np.concatenate([normal, self._anomalous_blocks(windows)])
         features = apply(self.model_.features, blocks)

@@ -32,6 +32,10 @@ def _stage(inputs: int, outputs: int, taps: int, stride: int = 1) -> list[nn.Mod
     return [conv, nn.BatchNorm1d(outputs), nn.ReLU()]
 
 
+class FCDDHead(nn.Sequential):
+    """The layers of FCDD that learn."""
+
+
 class FCDD(nn.Module):
     """Blocks (batch, 224) give maps φ (batch, 28), which training pushes to 0 for normal sound.
 
@@ -53,7 +57,7 @@ class FCDD(nn.Module):
             layers = fold(vgg_layers(backbone, pretrained=pretrained))
             self.backbone = nn.Sequential(AsColour(), *layers).requires_grad_(False)
             stages = [(512, 512, 3, 1)] * 2
-        self.head = nn.Sequential(
+        self.head = FCDDHead(
             *(layer for stage in stages for layer in _stage(*stage)),
             nn.Conv1d(stages[-1][1], 1, 1),
             nn.Flatten(),

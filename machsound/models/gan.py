@@ -15,12 +15,12 @@ class Generator(nn.Sequential):
 
     def __init__(self) -> None:
         super().__init__(
-            nn.Linear(LATENT_SIZE, 32 * 32 * 2),
-            nn.Unflatten(1, (32, 32, 2)),  # 32 channels of 32 × 2
+            nn.Linear(LATENT_SIZE, 32 * 16 * 4),
+            nn.Unflatten(1, (32, 16, 4)),  # 32 channels of 16 × 4
             nn.BatchNorm2d(32),
             nn.LeakyReLU(0.2),
             nn.Dropout(0.1),
-            nn.ConvTranspose2d(32, 16, (4, 8), stride=(2, 4), padding=(1, 2)),  # 64 × 8
+            nn.ConvTranspose2d(32, 16, (8, 4), stride=(4, 2), padding=(2, 1)),  # 64 × 8
             nn.BatchNorm2d(16),
             nn.LeakyReLU(0.2),
             nn.ConvTranspose2d(16, 8, (4, 8), stride=(2, 4), padding=(1, 2)),  # 128 × 32
@@ -30,6 +30,8 @@ class Generator(nn.Sequential):
             nn.Tanh(),
             nn.Flatten(1, 2),
         )
+        # Start small. Variety left over from a random start lets the search imitate faults too.
+        nn.init.normal_(next(self.parameters()), std=0.003)
 
 
 class Discriminator(nn.Sequential):

@@ -51,7 +51,7 @@ def splits(parts: Mapping[str, np.ndarray]) -> np.ndarray:
     axes = panels(len(parts), height=2.4, sharey=True, squeeze=False)[0]
     colours = ListedColormap(["#DDDDDD", PALETTE[1], INK])
     for ax, (name, grid) in zip(axes, parts.items(), strict=True):
-        mesh = ax.pcolormesh(grid, cmap=colours, vmin=-0.5, vmax=2.5, edgecolors="white", lw=0.3)
+        mesh = ax.pcolormesh(grid, cmap=colours, vmin=-0.5, vmax=2.5)
         ax.set(title=plain(name), xlabel="Block, in time order")
     axes[0].set_ylabel("Take")
     key = axes[0].figure.colorbar(mesh, ax=axes, pad=0.02)
@@ -162,5 +162,5 @@ def timeline(
     ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
     ax.update_datalim([(0, 0), (0, 1.1 * max(scores.max(), detector.threshold_))])
     ax.autoscale(axis="y")
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper right")
     return ax

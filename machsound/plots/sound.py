@@ -79,6 +79,7 @@ def spectra(
         lines += ax.plot(hertz[shown], levels[shown], lw=1, color=colours and colours[place])
     ax.legend(lines, map(plain, recordings))
     ax.set(xlabel="Frequency (Hz)", ylabel="Level (dBFS)", xmargin=0)
+    ax.locator_params("x", nbins=6)
     return ax
 
 

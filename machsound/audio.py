@@ -161,11 +161,11 @@ def _mp3(recording: Recording) -> bytes:
 
 def load(path: PathLike) -> Recording:
     """Read a sound or video file as the mean of its channels, at its own rate and level."""
-    pieces = list(read_in_pieces(path))
+    pieces = list(_read_in_pieces(path))
     return Recording(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
 
 
-def read_in_pieces(path: PathLike) -> Iterator[Recording]:
+def _read_in_pieces(path: PathLike) -> Iterator[Recording]:
     """Decode a file some seconds at a time, so that a long one need not fit in memory."""
     path = Path(path).expanduser()
     if not path.exists():
@@ -203,15 +203,16 @@ def _decode(path: Path) -> Iterator[Recording]:
             raise ValueError("its sound track is empty.")
 
 
-def resampled_pieces(source: Recording | PathLike, sample_rate: int) -> Iterator[np.ndarray]:
-    """The samples of a recording or a file at `sample_rate`, some seconds at a time."""
-    if isinstance(source, Recording):
-        starts = range(0, len(source.samples), PIECE_SAMPLES)
-        pieces: Iterable[Recording] = (
-            Recording(source.samples[i : i + PIECE_SAMPLES], source.sample_rate) for i in starts
-        )
-    else:
-        pieces = read_in_pieces(source)
+def in_pieces(source: Recording | PathLike) -> Iterator[Recording]:
+    """A recording or a file, some seconds at a time."""
+    if not isinstance(source, Recording):
+        return _read_in_pieces(source)
+    starts = range(0, len(source.samples), PIECE_SAMPLES)
+    return (Recording(source.samples[i : i + PIECE_SAMPLES], source.sample_rate) for i in starts)
+
+
+def resampled(pieces: Iterable[Recording], sample_rate: int) -> Iterator[np.ndarray]:
+    """The samples of consecutive pieces at `sample_rate`, with no seam between them."""
     resampler = None
     for piece in pieces:
         if piece.sample_rate == sample_rate:

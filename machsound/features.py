@@ -15,6 +15,14 @@ IMAGE_SIZE = 128
 QUIETEST_POWER = 1e-14  # Keeps the logarithm of digital silence finite, at -140 dB.
 
 
+def full_band(sample_rate: int) -> Band:
+    """All that sound at this rate holds, less the top tenth, which every resampler fades out.
+
+    48 kHz counts as 44.1 kHz, so that a phone's two usual rates can be mixed.
+    """
+    return 0, 0.45 * (44_100 if sample_rate == 48_000 else sample_rate)
+
+
 def rms(samples: np.ndarray) -> np.ndarray:
     """Root mean square: the usual measure of how strong a signal is."""
     return np.sqrt(np.mean(np.square(samples), axis=-1))
@@ -75,20 +83,24 @@ def mel_statistics(clips: np.ndarray, sample_rate: int, bands: int = 64) -> np.n
 def _mel_filters(sample_rate: int, length: int, bands: int) -> np.ndarray:
     import librosa  # Deferred: it takes over a second to load.
 
-    return librosa.filters.mel(sr=sample_rate, n_fft=length, n_mels=bands)
+    return librosa.filters.mel(
+        sr=sample_rate, n_fft=length, n_mels=bands, fmax=full_band(sample_rate)[1]
+    )
 
 
 def spectrogram_images(clips: np.ndarray, sample_rate: int, band: Band | None = None) -> np.ndarray:
     """Paper 2's pictures, in dB: shape (clips, 128, 128), with the lowest frequency in row 0.
 
-    `band` is in Hz, and by default everything up to half the sample rate. The paper's is (0, 2000).
+    `band` is in Hz, and by default the `full_band`. The paper's is (0, 2000).
+    The Hann window is an eighth of the clip long.
     """
-    low, high = band or (0, sample_rate / 2)
+    low, high = band or full_band(sample_rate)
     if not 0 <= low < high <= sample_rate / 2:
         raise ValueError(f"The band {band} must lie within 0 to {sample_rate / 2:g} Hz.")
-    # Two Fourier rows for each row of the picture, and at least one frame for each column.
-    length = min(2 * round(IMAGE_SIZE * sample_rate / (high - low)), clips.shape[-1] // 2)
-    hop = max(1, min(length // 2, (clips.shape[-1] - length) // IMAGE_SIZE))
+    # A long window puts several Fourier rows in each pixel. Their mean has less random grain,
+    # which no generator can imitate and which would drown a quiet fault.
+    length = 2 * (clips.shape[-1] // 16)
+    hop = max(1, (clips.shape[-1] - length) // (IMAGE_SIZE - 1))
     first, last = (round(edge * length / sample_rate) for edge in (low, high))
     images = np.empty((len(clips), IMAGE_SIZE, IMAGE_SIZE), np.float32)
     for image, clip in zip(images, clips, strict=True):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
+from torch.optim import swa_utils
 from tqdm import tqdm
 
 from machsound.cache import cached
@@ -107,6 +108,10 @@ def train_gan(
         torch.optim.Adam(network.train().parameters(), learning_rate, (0.5, 0.999), fused=True)
         for network in (generator, discriminator)
     )
+    # The contest never settles, so the last generator is a matter of luck. We keep a running mean
+    # of its weights instead, over about the last quarter of the steps.
+    memory = max(0.0, 1 - 4 / max(1, epochs * batches))
+    mean = swa_utils.AveragedModel(generator, multi_avg_fn=swa_utils.get_ema_multi_avg_fn(memory))
     history = []
     with seeded(seed):
         for epoch in _epochs(epochs, "GAN"):
@@ -121,9 +126,12 @@ def train_gan(
                 g_loss.backward(inputs=list(generator.parameters()))
                 discriminator_steps.step()
                 generator_steps.step()
+                mean.update_parameters(generator)
 
                 right = torch.cat([on_real > 0, on_fake <= 0]).float().mean()
                 history.append((epoch, d_loss.item(), g_loss.item(), right.item()))
+        generator.load_state_dict(mean.module.state_dict())
+        swa_utils.update_bn(torch.randn(4, 64, LATENT_SIZE), generator)
     generator.eval()
     discriminator.eval()
     columns = ["epoch", "discriminator", "generator", "accuracy"]

@@ -66,8 +66,9 @@ def or_workshop(data: Dataset, *, column: str | None = None, takes: int = 1) -> 
         lack = f"has a class with fewer than {takes} takes"
     else:
         return data
-    print(f"The {data.name} data {lack}, so this section runs on the simulated workshop.")
-    return PARTS[{None: "machines", "faults": "faults"}.get(column, "milling")]()
+    part = {None: "machines", "faults": "faults"}.get(column, "milling")
+    print(f'This data {lack}, so this section runs on the simulated workshop\'s "{part}" set.')
+    return PARTS[part]()
 
 
 def _find_folder(source: PathLike) -> Path:

@@ -46,6 +46,8 @@ def add_fault(
     """
     if kind not in FAULTS:
         raise ValueError(f"There is no fault {kind!r}, only {list(FAULTS)}.")
+    if recording.sample_rate < 8000:
+        raise ValueError(f"The rate of {recording} is too low for these faults: use 8,000 Hz.")
     rng, rate = np.random.default_rng(seed), recording.sample_rate
     samples = recording.samples.copy()
     amplitude = recording.samples.std() * 10 ** (level / 20)

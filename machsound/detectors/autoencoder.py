@@ -41,7 +41,8 @@ class AutoencoderDetector(Detector):
         length = self._shortest_window()
         windows = self._emphasised(windows)
         self._scale = float(rms(windows.ravel()))
-        blocks = random_blocks(windows, length, self.blocks, self.seed) / self._scale
+        joined = windows.reshape(1, -1)  # Or a window of one block could be cut in only one way.
+        blocks = random_blocks(joined, length, self.blocks, self.seed) / self._scale
         with seeded(self.seed):
             self.model_ = SparseAutoencoder(length)
         self.history_ = train(

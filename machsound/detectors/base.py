@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from machsound.audio import Recording, count_samples, cut, resampled_pieces
+from machsound.audio import Recording, count_samples, cut, in_pieces, resampled
 from machsound.datasets.dataset import spread
 from machsound.detectors.takes import Sound, Sounds, hold_out, list_sounds, only_normal, read_takes
 from machsound.detectors.thresholds import (
@@ -18,10 +18,16 @@ from machsound.detectors.thresholds import (
     sustained,
     windows_needed,
 )
+from machsound.features import decibels, full_band
 
+DEAD_MICROPHONE_DB = 40  # Below the quieter normal windows
 FEWEST_WINDOWS = 8
 ENOUGH_TAKES = 10
 BATCH_SAMPLES = 2**20
+
+
+def _levels(windows: np.ndarray) -> np.ndarray:
+    return decibels(windows.var(axis=1))
 
 
 class Detector(ABC):
@@ -66,6 +72,9 @@ class Detector(ABC):
         """The fewest samples that the method can score."""
         return 256
 
+    def _highest_frequency(self) -> float:
+        return full_band(self.sample_rate_)[1]
+
     def fit(self, normal: Sounds) -> Self:
         """Learn from Recordings or paths, a folder, or a dataset's normal rows."""
         recordings = read_takes(only_normal(normal))
@@ -75,6 +84,8 @@ class Detector(ABC):
         self.sample_rate_ = min(r.sample_rate for take in recordings for r in take)
         takes = self._windows_of_takes(recordings)
         self._takes, self._windows = len(takes), sum(map(len, takes))
+        levels = np.concatenate([_levels(take) for take in takes])
+        self._quietest = float(np.quantile(levels, 0.05))
 
         learned, self.held_out_scores_ = self._learn_and_hold_out(takes)
         if self.threshold == "held_out":
@@ -87,9 +98,12 @@ class Detector(ABC):
 
     def timeline(self, recording: Sound) -> np.ndarray:
         """One score for each whole window of a Recording or a file, in order."""
-        return np.concatenate(
-            [self._score(batch) for batch in self._batches(recording)], dtype=float
-        )
+        scores = []
+        for windows in self._batches(recording):
+            # Silence is the easiest thing to reconstruct, so some methods would score it lowest.
+            dead = _levels(windows) < self._quietest - DEAD_MICROPHONE_DB
+            scores.append(np.maximum(self._score(windows), 2 * self.threshold_ * dead))
+        return np.concatenate(scores, dtype=float)
 
     def alarms(self, recording: Sound) -> list[Alarm]:
         """Each stretch in which the score stays over `threshold_` for `sustain` windows."""
@@ -153,6 +167,15 @@ class Detector(ABC):
         if not hasattr(self, "threshold_"):
             raise RuntimeError(f"This {type(self).__name__} is not fitted. Call fit(normal) first.")
 
+    def _check_rate(self, piece: Recording) -> Recording:
+        if full_band(piece.sample_rate)[1] < self._highest_frequency():
+            raise ValueError(
+                f"Sound at {piece.sample_rate:,} Hz lacks the top of the band that this detector "
+                f"learned at {self.sample_rate_:,} Hz, and that alone would raise alarms. Record "
+                f"at the higher rate, or fit again on normal.resample({piece.sample_rate})."
+            )
+        return piece
+
     def _windows_of_takes(self, recordings: list[list[Recording]]) -> list[np.ndarray]:
         """Each take's windows, in time order across its microphones."""
         length = self._window_length
@@ -203,7 +226,7 @@ class Detector(ABC):
         if others:
             raise ValueError("This takes one recording. For several, use decision_function.")
         waiting, count = np.empty(0, np.float32), 0
-        for piece in resampled_pieces(sound, self.sample_rate_):
+        for piece in resampled(map(self._check_rate, in_pieces(sound)), self.sample_rate_):
             waiting = np.concatenate([waiting, piece])
             if len(windows := cut(waiting, self._window_length)):
                 yield windows

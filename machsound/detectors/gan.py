@@ -32,6 +32,10 @@ class GANDetector(Detector):
         super().__init__(false_alarm_rate, **options)
         self.band, self.epochs, self.steps = band, epochs, steps
 
+    def _highest_frequency(self) -> float:
+        highest = super()._highest_frequency()
+        return min(self.band[1], highest) if self.band else highest
+
     def _learn(self, windows: np.ndarray) -> None:
         images = spectrogram_images(windows, self.sample_rate_, self.band)
         self._scale = ImageScale.of(images)

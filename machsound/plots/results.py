@@ -39,7 +39,7 @@ def curves(
     ax.set(xlabel=name[:1].upper() + name[1:], ylabel=ylabel, title=plain(title))
     if logx:
         ax.set_xscale("log")
-        ax.set_xticks(table.index, [f"{value:,.4g}" for value in table.index])
+        ax.set_xticks(table.index, [f"{value:,g}" for value in table.index])
         ax.minorticks_off()
     elif table.index.dtype.kind == "i":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
@@ -107,7 +107,8 @@ def score_histograms(
         bins = np.histogram_bin_edges(scores, 40)
     for name, part, colour in ("normal", normal, NORMAL), ("anomalous", anomalous, ANOMALOUS):
         counts = np.histogram(np.clip(part, bins[0], bins[-1]), bins)[0]
-        ax.stairs(100 * counts / len(part), bins, fill=True, color=colour, alpha=0.6, label=name)
+        look = {"facecolor": (colour, 0.35), "edgecolor": colour, "linewidth": 1.3}
+        ax.stairs(100 * counts / len(part), bins, fill=True, label=name, **look)
     for (name, value), dashes in zip((thresholds or {}).items(), ["--", ":", "-."], strict=False):
         ax.axvline(value, color="black", linestyle=dashes, label=name)
     ax.set(xlabel=label, ylabel="Share of its kind (%)", title=plain(title))

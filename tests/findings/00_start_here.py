@@ -1,0 +1,7 @@
+((start, end),) = data.anomalous.table["faults"][0]
+(alarm,) = detector.alarms(faulty)
+assert start - 1 < alarm.start <= start < end <= alarm.end < end + 1
+assert detector.timeline(kept_back[-1]).max() < detector.threshold_
+assert detector.predict(data.anomalous).all()
+assert "estimate" in detector.summary()
+assert ms.SpectralDetector(0.5).fit(to_learn_from).alarms(kept_back[-1])

@@ -1,0 +1,172 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+import machsound as ms
+from machsound import audio
+from machsound.detectors.takes import hold_out
+from machsound.detectors.thresholds import find_alarms, held_out_threshold, sustained
+
+# Smaller recipes than the defaults, which the lessons and test_real_faults.py run.
+KINDS = {
+    "spectral": ms.SpectralDetector,
+    "autoencoder": partial(ms.AutoencoderDetector, blocks=2000),
+    "fcdd": partial(ms.FCDDDetector, blocks=3000),
+    "gan": partial(ms.GANDetector, epochs=100, steps=20),
+}
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def detector(request, hum, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MACHSOUND_DATA", str(tmp_path_factory.mktemp("data")))
+        return KINDS[request.param]().fit([hum(20)])
+
+
+def test_one_20_s_take_is_enough_to_time_a_fault(detector, hum):
+    healthy, faulty = hum(12, seed=1), hum(12, seed=2, whistle=(4, 7))
+    assert detector.timeline(healthy).shape == (12,)
+    assert detector.alarms(healthy) == []
+    assert [alarm[:2] for alarm in detector.alarms(faulty)] == [(4, 7)]
+    assert detector.predict([healthy, faulty]).tolist() == [0, 1]
+    assert f"Held-out sound: {len(detector.held_out_scores_)} windows" in detector.summary()
+
+
+def test_one_window_is_no_alarm_unless_it_is_the_whole_clip(detector, hum):
+    blip = hum(5, seed=1, whistle=(2, 3))
+    assert detector.predict([blip, blip.excerpt(2, 3.5)]).tolist() == [0, 1]
+    assert [alarm[:2] for alarm in detector.alarms(blip.excerpt(2, 3.5))] == [(0, 1)]
+
+
+def test_a_short_fault_is_not_averaged_away(detector, hum):
+    long = hum(40, seed=1, whistle=(30, 32))
+    scores = detector.decision_function([long, long.excerpt(30, 32)])
+    assert scores[0] == pytest.approx(scores[1], rel=1e-2)
+
+
+def test_scores_do_not_depend_on_the_pieces_or_the_source(
+    detector, hum, write_wav, tmp_path, monkeypatch
+):
+    path = write_wav(tmp_path / "take.wav", hum(4.5, 22_050, whistle=(1, 2)).samples, 22_050)
+    whole = detector.timeline(ms.load(path).resample(8000))
+    monkeypatch.setattr(audio, "PIECE_SAMPLES", 5000)
+    for source in (path, str(path), ms.load(path)):
+        np.testing.assert_allclose(detector.timeline(source), whole, rtol=1e-2)
+
+
+def test_healthy_sound_at_a_higher_rate_raises_no_alarm(detector, hum):
+    native = hum(6, seed=1)
+    assert detector.predict(native.resample(44_100)).tolist() == [0]
+
+
+def test_a_phones_two_rates_can_be_mixed(hum):
+    detector = ms.SpectralDetector().fit(hum(20, 48_000))
+    other_rate = [hum(5, 48_000, 1, (0, end)).resample(44_100) for end in (0, 5)]
+    assert detector.predict(other_rate).tolist() == [0, 1]
+
+
+def test_a_dead_microphone_raises_an_alarm(detector):
+    assert detector.predict(ms.Recording(np.zeros(24_000), 8000)).tolist() == [1]
+
+
+def test_sound_that_cannot_be_scored_is_refused(detector, hum):
+    with pytest.raises(ValueError, match="shorter than one window"):
+        detector.timeline(hum(0.5))
+    with pytest.raises(TypeError, match=r"machsound\.Recording"):
+        detector.timeline(np.zeros(8000))
+    with pytest.raises(ValueError, match=r"4,000 Hz.*fit again"):
+        detector.timeline(hum(2, rate=4000))
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_misuse_says_what_to_do(kind, hum):
+    with pytest.raises(RuntimeError, match=r"fit\(normal\)"):
+        kind().timeline(hum(2))
+    for normal, message in (
+        ([], "no sound"),
+        (hum(3), "20 s"),
+        (ms.Recording(np.zeros(10**5), 8000), "silent"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            kind().fit(normal)
+    with pytest.raises(ValueError, match="share"):
+        kind(false_alarm_rate=5)
+
+
+def test_fit_takes_recordings_paths_a_folder_or_a_dataset_and_never_the_faults(
+    tmp_path, write_wav, hum
+):
+    paths = [write_wav(tmp_path / f"fan/normal/{n}.wav", hum(10, seed=n).samples) for n in (0, 1)]
+    write_wav(tmp_path / "fan/whistle/0.wav", hum(10, whistle=(0, 10)).samples)
+    forms = [paths, map(ms.load, paths), tmp_path / "fan/normal", str(tmp_path / "fan")]
+    forms.append(ms.load_folder(tmp_path / "fan"))
+    assert len({ms.SpectralDetector().fit(form).threshold_ for form in forms}) == 1
+
+
+@pytest.mark.parametrize("asked", [0.05, 0.2])
+def test_the_asked_share_of_unseen_windows_exceeds_the_threshold(hum, asked):
+    detector = ms.SpectralDetector(asked).fit(hum(1000))
+    over = detector.timeline(hum(2000, seed=1)) > detector.threshold_
+    assert over.mean() == pytest.approx(asked, rel=0.4)
+
+
+@pytest.mark.parametrize("count", [5, 30, 99, 500])
+def test_the_threshold_rule_keeps_its_rate_with_few_scores_or_many(count):
+    from scipy.stats import lognorm
+
+    draws = np.random.default_rng(0).lognormal(size=(4000, count))
+    rate = lognorm.sf([held_out_threshold(scores, 0.01) for scores in draws], 1).mean()
+    assert 0.006 < rate < 0.0115
+
+
+def test_takes_that_differ_widen_the_threshold(hum):
+    def louder(seed):
+        gain = np.random.default_rng(seed).lognormal(0, 0.2)
+        return ms.Recording(gain * hum(10, seed=seed).samples, 8000)
+
+    detector = KINDS["autoencoder"]().fit(map(louder, range(6)))
+    assert detector.predict(map(louder, range(6, 46))).mean() <= 0.05
+
+
+def test_held_out_windows_are_never_learned_from():
+    few = [np.arange(8), np.arange(8, 20)]
+    assert hold_out(few)[1].tolist() == [6, 7, 17, 18, 19]
+    many = list(np.arange(16).reshape(8, 2))
+    assert hold_out(many)[1].tolist() == [2, 3, 10, 11]
+    for takes in few, many:
+        assert sorted(np.concatenate(hold_out(takes))) == list(np.concatenate(takes))
+
+
+def test_alarms_and_sustained_scores_worked_out_by_hand():
+    scores = np.array([9, 1, 5, 6, 2, 3, 4, 7.0])
+    assert find_alarms(scores, 3, windows=2, seconds=0.5) == [(1, 2, 6), (3, 4, 7)]
+    assert [sustained(scores, windows) for windows in (1, 2, 3, 99)] == [9, 5, 3, 1]
+
+
+def test_the_papers_threshold_fails_on_unseen_normal_sound(hum):
+    paper = {"emphasis": False, "window": 0.05, "sustain": 1, "threshold": "training_max"}
+    detector = ms.AutoencoderDetector(blocks=1000, epochs=60, **paper).fit(hum(2))
+    assert np.mean(detector.timeline(hum(5, seed=1)) > detector.threshold_) > 0.5
+
+
+def test_the_papers_band_is_deaf_above_it(hum):
+    detector = ms.GANDetector(band=(0, 2000), epochs=2, steps=5).fit(hum(10))
+    with_fault, without = (detector.timeline(hum(2, whistle=(0, end))) for end in (2, 0))
+    np.testing.assert_allclose(with_fault, without, rtol=1e-3)
+
+
+def test_fcdd_hears_the_last_sample_and_its_heat_lies_on_the_fault(hum):
+    detector = KINDS["fcdd"]().fit(hum(20))
+    heat = detector.heatmap(hum(2.5, seed=1, whistle=(1.985, 2)))
+    assert heat.shape == (16_000,)
+    assert heat[-100:].mean() > 5 * heat[:15_000].mean()
+
+
+def test_fcdd_as_in_the_paper_with_vgg_and_recorded_anomalies(hum):
+    paper = {"backbone": "vgg19", "pretrained": False, "window": 224 / 8000, "threshold": 1.0}
+    anomalies = [hum(2, seed=3, whistle=(0, 2))]
+    detector = ms.FCDDDetector(anomalies=anomalies, blocks=200, epochs=10, **paper).fit(hum(3))
+    assert detector.threshold_ == 1
+    assert np.mean(detector.timeline(hum(1, seed=1)) > 1) < 0.2
+    assert np.mean(detector.timeline(hum(1, seed=1, whistle=(0, 1))) > 1) > 0.8

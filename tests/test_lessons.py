@@ -1,0 +1,57 @@
+"""What each lesson's prose says of the workshop, checked in the lesson's own kernel.
+
+nbval has only shown that the cells run. Each script in `findings/` runs after its lesson's last
+cell, with the models that nbval's run left in the cache.
+"""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from tools import lessons
+
+TESTS = Path(__file__).parent
+each_lesson = pytest.mark.parametrize("lesson", lessons.LESSONS, ids=lambda path: path.stem)
+
+MOVE_EVERY_SLIDER = f"""
+import runpy
+check = runpy.run_path({str(TESTS / "sliders.py")!r})["assert_every_control_moves_the_picture"]
+live = [shown for shown in Out.values() if isinstance(shown, ms.widgets.live.LiveFigure)]
+assert len(live) == sum(cell.count("widgets.") for cell in In[:-1])
+for widget in live:
+    check(widget)
+"""
+
+
+@each_lesson
+def test_the_findings_hold_and_the_sliders_move(lesson):
+    findings = (TESTS / "findings" / f"{lesson.stem}.py").read_text(encoding="utf-8")
+    notebook = lessons.run(lesson, then=findings + MOVE_EVERY_SLIDER)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]
+
+
+@each_lesson
+def test_a_fresh_clone_shows_every_output(lesson):
+    code = [cell for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code"]
+    bundles = [output.get("data", {}) for cell in code for output in cell.outputs]
+    assert all(cell.execution_count for cell in code), "run: python start.py refresh"
+    assert any("image/png" in bundle for bundle in bundles)
+
+
+def test_tidying_keeps_the_still_picture_and_the_last_progress_line():
+    new = nbformat.v4
+    cell = new.new_code_cell()
+    cell.outputs = [
+        new.new_output("stream", text="\r 0%"),
+        new.new_output("stream", text="\r100%\ndone\n"),
+        new.new_output(
+            "display_data", {"application/vnd.jupyter.widget-view+json": {}, "text/plain": "x"}
+        ),
+    ]
+    notebook = new.new_notebook(cells=[cell], metadata={"widgets": {}})
+    lessons.tidy(notebook)
+    progress, widget = notebook.cells[0].outputs
+    assert (progress.text, widget.data) == ("100%\ndone\n", {"text/plain": "x"})
+    assert "widgets" not in notebook.metadata

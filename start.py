@@ -38,6 +38,10 @@ def set_up() -> None:
     free = shutil.disk_usage(COURSE).free / 1e9
     print(f"Installing into .venv. It needs up to {GIGABYTES} GB of disk; {free:.0f} GB is free.")
     print("The README has smaller ways to install.", flush=True)
+    # pip writes INSTALLER last. Without it, a package was cut off, yet pip would call it present.
+    for record in list(VENV.glob("**/site-packages/*.dist-info")):
+        if not (record / "INSTALLER").exists():
+            shutil.rmtree(record)
     if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
         sys.exit("Could not make .venv. On Debian or Ubuntu, install python3-venv first.")
     if python("pip", "install", "--editable", "."):

@@ -91,6 +91,10 @@ class Recording:
 
         Shape (blocks, samples). What is left over at the end is dropped.
         """
+        return self.block_view(seconds, hop).copy()
+
+    def block_view(self, seconds: float, hop: float | None = None) -> np.ndarray:
+        """`blocks` as a read-only view, which takes no memory however much they overlap."""
         length = count_samples(seconds, self.sample_rate)
         step = length if hop is None else count_samples(hop, self.sample_rate)
         if min(length, step) < 1:
@@ -100,7 +104,7 @@ class Recording:
                 f"A block of {seconds:g} s does not fit in {self.duration:.3g} s of sound. "
                 "Block lengths are in seconds: 5 ms is 0.005."
             )
-        return cut(self.samples, length, step).copy()
+        return cut(self.samples, length, step)
 
     def resample(self, sample_rate: int) -> "Recording":
         """The same sound at another rate, less what lies above half of that rate."""

@@ -105,7 +105,7 @@ def spectrogram_images(clips: np.ndarray, sample_rate: int, band: Band | None = 
     images = np.empty((len(clips), IMAGE_SIZE, IMAGE_SIZE), np.float32)
     for image, clip in zip(images, clips, strict=True):
         power = Image.fromarray(stft_power(clip, length, hop)[first : max(last, first + 1)])
-        image[:] = power.resize((IMAGE_SIZE, IMAGE_SIZE), Image.Resampling.BOX)
+        image[:] = np.asarray(power.resize((IMAGE_SIZE, IMAGE_SIZE), Image.Resampling.BOX))
     return decibels(images)
 
 

@@ -1,6 +1,7 @@
 """Gradient descent, three ways: one network, a GAN's two, and a GAN's input."""
 
 import contextlib
+import itertools
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -30,15 +31,25 @@ def seeded(seed: int) -> Iterator[None]:
 def as_tensor(values: Array) -> Tensor:
     """An array as a tensor, with any floats as the float32 that the networks use."""
     tensor = (
-        values if isinstance(values, Tensor) else torch.from_numpy(np.require(values, None, "CW"))
+        values
+        if isinstance(values, Tensor)
+        else torch.from_numpy(np.require(values, None, ["C", "W"]))
     )
     return tensor.float() if tensor.is_floating_point() else tensor
 
 
 def apply(function: Callable[[Tensor], Tensor], inputs: Array, batch_size: int = 256) -> np.ndarray:
     """Run a trained network, or one of its methods, on many inputs, a batch at a time."""
+    batches = as_tensor(inputs).split(batch_size)
     with torch.no_grad():
-        return torch.cat([function(batch) for batch in as_tensor(inputs).split(batch_size)]).numpy()
+        first = function(batches[0])
+        # Filled in place: a list of small results would pin gigabytes of freed memory between them.
+        outputs = first.new_empty((len(batches) * len(first), *first.shape[1:]))
+        filled = 0
+        for result in itertools.chain([first], map(function, batches[1:])):
+            outputs[filled : filled + len(result)] = result
+            filled += len(result)
+    return outputs[:filled].numpy()
 
 
 def _epochs(count: int, name: str) -> Iterator[int]:
@@ -81,6 +92,9 @@ def train(
             history.append({"epoch": epoch, "training": total / batches})
             if validation is not None:
                 history[-1]["validation"] = _mean_loss(model, loss, validation)
+        # Batch normalisation's running means lag behind a short training: measure them afresh.
+        sample = tensors[0][torch.randperm(len(tensors[0]))[:4096]]
+        swa_utils.update_bn(sample.tensor_split(math.ceil(len(sample) / 256)), model)
     return pd.DataFrame(history).set_index("epoch")
 
 

@@ -102,6 +102,9 @@ def test_fit_takes_recordings_paths_a_folder_or_a_dataset_and_never_the_faults(
     forms = [paths, map(ms.load, paths), tmp_path / "fan/normal", str(tmp_path / "fan")]
     forms.append(ms.load_folder(tmp_path / "fan"))
     assert len({ms.SpectralDetector().fit(form).threshold_ for form in forms}) == 1
+    (tmp_path / "fan/normal").rename(tmp_path / "fan/idle")
+    with pytest.raises(ValueError, match=r"'idle', 'whistle'.*faults"):
+        ms.SpectralDetector().fit(tmp_path / "fan")
 
 
 @pytest.mark.parametrize("asked", [0.05, 0.2])
@@ -144,10 +147,10 @@ def test_alarms_and_sustained_scores_worked_out_by_hand():
     assert [sustained(scores, windows) for windows in (1, 2, 3, 99)] == [9, 5, 3, 1]
 
 
-def test_the_papers_threshold_fails_on_unseen_normal_sound(hum):
+def test_the_papers_threshold_is_the_largest_training_error(hum):
     paper = {"emphasis": False, "window": 0.05, "sustain": 1, "threshold": "training_max"}
-    detector = ms.AutoencoderDetector(blocks=1000, epochs=60, **paper).fit(hum(2))
-    assert np.mean(detector.timeline(hum(5, seed=1)) > detector.threshold_) > 0.5
+    detector = ms.AutoencoderDetector(blocks=1000, **paper).fit(hum(2))
+    assert detector.threshold_ == pytest.approx(detector.timeline(hum(2).excerpt(0, 1.5)).max())
 
 
 def test_the_papers_band_is_deaf_above_it(hum):

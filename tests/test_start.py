@@ -15,6 +15,7 @@ def commands(tmp_path, monkeypatch):
     (tmp_path / "pyproject.toml").write_text("first")
     ran = []
     monkeypatch.setattr(start, "COURSE", tmp_path)
+    monkeypatch.setattr(start, "VENV", tmp_path)
     monkeypatch.setattr(start, "PYTHON", tmp_path / "python")
     monkeypatch.setattr(start, "INSTALLED", tmp_path / "installed")
     monkeypatch.setattr(start.subprocess, "call", lambda _: start.PYTHON.touch())
@@ -33,12 +34,17 @@ def test_it_installs_once_and_again_when_the_dependencies_change(commands, tmp_p
     assert [command[0] for command in commands] == ["pip", "jupyterlab", "pytest", "pip", "pytest"]
 
 
-def test_an_interrupted_install_is_finished_next_time(commands, monkeypatch):
+def test_an_interrupted_install_is_finished_next_time(commands, monkeypatch, tmp_path):
+    packages = tmp_path / "lib/site-packages"
     with monkeypatch.context() as patch:
         patch.setattr(start, "python", lambda *_: 1)
         with pytest.raises(SystemExit, match="Run this again"):
             start.main([])
+    for name, file in ("whole", "INSTALLER"), ("cut_off", "METADATA"):
+        (packages / f"{name}.dist-info").mkdir(parents=True)
+        (packages / f"{name}.dist-info" / file).touch()
     start.main([])
+    assert [path.stem for path in packages.iterdir()] == ["whole"]
     assert [command[0] for command in commands] == ["pip", "jupyterlab"]
 
 

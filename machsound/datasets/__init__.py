@@ -1,6 +1,6 @@
 """The course's data: the simulated workshop, two real sets, or a folder of your own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -25,7 +25,11 @@ __all__ = [
 ]
 
 Part = Literal["machines", "faults", "milling"]
-PARTS = {"machines": workshop.machines, "faults": workshop.faults, "milling": workshop.milling}
+PARTS: dict[str, Callable[[], Dataset]] = {
+    "machines": workshop.machines,
+    "faults": workshop.faults,
+    "milling": workshop.milling,
+}
 
 
 def load_dataset(

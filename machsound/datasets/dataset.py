@@ -136,22 +136,23 @@ class Dataset:
 
         `per_class` keeps at most that many of each class, spread evenly over its sound.
         """
-        long_enough = self.where([r.duration >= seconds - 1e-9 for r in self.recordings])
-        if lost := set(self.table["class"]) - set(long_enough.table["class"]):
-            raise ValueError(f"No recording of {sorted(lost)} has {seconds:g} s. Record more.")
-        pieces = {
-            row: recording.blocks(seconds, hop)
+        views = {
+            row: recording.block_view(seconds, hop)
             for row, recording in enumerate(self.recordings)
             if recording.duration >= seconds - 1e-9
         }
-        rows = np.concatenate([np.full(len(piece), row) for row, piece in pieces.items()])
-        labels = np.array([self.classes.index(name) for name in self.table["class"]])[rows]
-        samples = np.concatenate(list(pieces.values()))
-        if per_class is None:
-            return Blocks(samples, labels, rows)
-        members = (np.flatnonzero(labels == label) for label in np.unique(labels))
-        keep = np.sort(np.concatenate([spread(indices, per_class) for indices in members]))
-        return Blocks(samples[keep], labels[keep], rows[keep])
+        names = self.table["class"]
+        if lost := set(names) - set(names.iloc[list(views)]):
+            raise ValueError(f"No recording of {sorted(lost)} has {seconds:g} s. Record more.")
+        rows = np.concatenate([np.full(len(view), row) for row, view in views.items()])
+        places = np.concatenate([np.arange(len(view)) for view in views.values()])
+        labels = np.array([self.classes.index(name) for name in names])[rows]
+        if per_class is not None:
+            members = (np.flatnonzero(labels == label) for label in np.unique(labels))
+            keep = np.sort(np.concatenate([spread(indices, per_class) for indices in members]))
+            rows, places, labels = rows[keep], places[keep], labels[keep]
+        samples = np.concatenate([view[places[rows == row]] for row, view in views.items()])
+        return Blocks(samples, labels, rows)
 
     def summary(self) -> pd.DataFrame:
         """For each class: whether it is normal, and its takes, recordings and seconds."""

@@ -101,7 +101,7 @@ class Acoustics:
         delay = min(round(distance / SPEED_OF_SOUND * self.rate), len(tail) - 1)
         echo[:delay] = 0
         # The echo fills the room evenly. It matches the direct sound at about 1.5 m.
-        room = echo / max(np.linalg.norm(echo), 1e-12) / 1.5
+        room = echo / max(float(np.linalg.norm(echo)), 1e-12) / 1.5
         room[delay] += 1 / distance
         # A machine radiates unevenly: each direction gets its own few decibels in each octave.
         octaves = 62.5 * 2.0 ** np.arange(10)

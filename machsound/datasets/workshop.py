@@ -87,8 +87,8 @@ def milling(*, microphones: int = 4, seconds: float = 4, seed: int = 0) -> Datas
         feed_per_turn = feed / rpm
         sound = run(MILL, rpm, acoustics, load=feed_per_turn / (264 / 1215), wear=wear)
         background = _background(acoustics)
-        cut = {"class": "worn" if wear else "new", "take": f"cut/{take}", "normal": not wear}
-        cut |= {"rpm": rpm, "feed": feed, "teeth": MILL.teeth, "wear": wear}
+        cut: dict[str, Any] = {"class": "worn" if wear else "new", "take": f"cut/{take}"}
+        cut |= {"normal": not wear, "rpm": rpm, "feed": feed, "teeth": MILL.teeth, "wear": wear}
         for microphone in range(microphones):
             place = _place(seconds, 48_000, [seed, 3, microphone, 1])
             heard = HEADROOM * (place.record(sound, 0.8, 0.6) + background)

@@ -148,7 +148,7 @@ class Detector(ABC):
         ]
         if self.threshold == "held_out" and held < needed:
             lines.append(
-                f"Measuring {rule} takes {needed} windows, so the threshold is an estimate."
+                f"Measuring {rule} needs {needed} windows, so the threshold is an estimate."
             )
         if self.threshold == "held_out" and self._takes < ENOUGH_TAKES:
             lines.append(
@@ -167,12 +167,12 @@ class Detector(ABC):
         if not hasattr(self, "threshold_"):
             raise RuntimeError(f"This {type(self).__name__} is not fitted. Call fit(normal) first.")
 
-    def _check_rate(self, piece: Recording) -> Recording:
+    def _check_rate(self, piece: Recording, source: Sound) -> Recording:
         if full_band(piece.sample_rate)[1] < self._highest_frequency():
             raise ValueError(
-                f"Sound at {piece.sample_rate:,} Hz lacks the top of the band that this detector "
-                f"learned at {self.sample_rate_:,} Hz, and that alone would raise alarms. Record "
-                f"at the higher rate, or fit again on normal.resample({piece.sample_rate})."
+                f"{source}: sound at {piece.sample_rate:,} Hz lacks the top of the band that this "
+                f"detector learned at {self.sample_rate_:,} Hz, which alone would raise alarms. "
+                "Record at the higher rate, or fit again on normal sound resampled to the lower."
             )
         return piece
 
@@ -226,7 +226,9 @@ class Detector(ABC):
         if others:
             raise ValueError("This takes one recording. For several, use decision_function.")
         waiting, count = np.empty(0, np.float32), 0
-        for piece in resampled(map(self._check_rate, in_pieces(sound)), self.sample_rate_):
+        for piece in resampled(
+            (self._check_rate(piece, sound) for piece in in_pieces(sound)), self.sample_rate_
+        ):
             waiting = np.concatenate([waiting, piece])
             if len(windows := cut(waiting, self._window_length)):
                 yield windows

@@ -6,6 +6,7 @@ import numpy as np
 import soxr
 
 from machsound.audio import cut
+from machsound.datasets.dataset import Dataset
 from machsound.detectors.base import Detector
 from machsound.detectors.blocks import block_starts, covering_blocks, random_blocks
 from machsound.detectors.takes import Sound, Sounds, read_takes
@@ -53,7 +54,8 @@ class FCDDDetector(Detector):
         **options: Any,
     ) -> None:
         super().__init__(false_alarm_rate, **options)
-        self.backbone, self.pretrained, self.anomalies = backbone, pretrained, anomalies
+        self.backbone, self.pretrained = backbone, pretrained
+        self.anomalies = anomalies.anomalous if isinstance(anomalies, Dataset) else anomalies
         # VGG's head costs some fifty times as much for each block.
         self.blocks = blocks or (20_000 if backbone == "small" else 1_500)
         self.epochs = epochs

@@ -8,6 +8,7 @@ import numpy as np
 
 from machsound.audio import PathLike, Recording, load, sound_files
 from machsound.datasets.dataset import Dataset
+from machsound.datasets.folder import healthy_classes
 
 Sound = Recording | PathLike
 Sounds = Sound | Iterable[Sound] | Dataset
@@ -47,12 +48,19 @@ def only_normal(sounds: Sounds) -> Sounds:
     """The normal part of a labelled dataset or folder, so that no fault is learned as normal."""
     if isinstance(sounds, Dataset):
         return sounds.normal
-    if isinstance(sounds, str | os.PathLike) and (folder := Path(sounds).expanduser()).is_dir():
-        labelled = [
-            sub for sub in folder.iterdir() if sub.is_dir() and sub.name.lower() == "normal"
-        ]
-        return labelled or folder
-    return sounds
+    if not isinstance(sounds, str | os.PathLike) or not Path(sounds).expanduser().is_dir():
+        return sounds
+    folder = Path(sounds).expanduser().resolve()
+    groups = sorted({file.relative_to(folder).parts[:-1][:1] for file in sound_files(folder)})
+    subfolders = [name for group in groups for name in group]
+    if labelled := healthy_classes(subfolders, None):
+        return [folder / name for name in labelled]
+    if len(groups) > 1 and folder.name.lower() not in ("normal", "healthy"):
+        raise ValueError(
+            f"{folder} has the subfolders {subfolders}, and some may hold faults. "
+            "Pass the healthy ones as a list, or call one of them 'normal'."
+        )
+    return folder
 
 
 def hold_out(takes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

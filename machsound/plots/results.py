@@ -100,6 +100,7 @@ def score_histograms(
     if low >= 0 and high > 10 * low:
         bins = np.geomspace(max(low, high * 1e-6), high, 41)
         ax.set_xscale("log")
+        label += " (logarithmic scale)"
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         ax.xaxis.set_minor_formatter(NullFormatter())
@@ -107,8 +108,8 @@ def score_histograms(
         bins = np.histogram_bin_edges(scores, 40)
     for name, part, colour in ("normal", normal, NORMAL), ("anomalous", anomalous, ANOMALOUS):
         counts = np.histogram(np.clip(part, bins[0], bins[-1]), bins)[0]
-        look = {"facecolor": (colour, 0.35), "edgecolor": colour, "linewidth": 1.3}
-        ax.stairs(100 * counts / len(part), bins, fill=True, label=name, **look)
+        shares = 100 * counts / len(part)
+        ax.stairs(shares, bins, fill=True, label=name, fc=(colour, 0.35), ec=colour, lw=1.3)
     for (name, value), dashes in zip((thresholds or {}).items(), ["--", ":", "-."], strict=False):
         ax.axvline(value, color="black", linestyle=dashes, label=name)
     ax.set(xlabel=label, ylabel="Share of its kind (%)", title=plain(title))
@@ -161,7 +162,7 @@ def timeline(
         ax.axvspan(alarm.start, alarm.end, color=ANOMALOUS, alpha=0.25, lw=0, label=name)
     mark_faults(ax, faults)
     ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
-    ax.update_datalim([(0, 0), (0, 1.1 * max(scores.max(), detector.threshold_))])
+    ax.update_datalim([(0, 0), (0, 1.35 * max(scores.max(), detector.threshold_))])
     ax.autoscale(axis="y")
-    ax.legend(loc="upper right")
+    ax.legend(loc="upper right", frameon=True, framealpha=0.9, fontsize="small")
     return ax

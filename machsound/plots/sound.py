@@ -11,12 +11,12 @@ from machsound.datasets.dataset import Span
 from machsound.plots.style import INK, mark_faults, panels, plain
 
 COLUMNS = 1000
-DECIBELS_SHOWN = 60
+DECIBELS_SHOWN = 70
 
 
-def column_peaks(values: np.ndarray) -> np.ndarray:
-    """The highest value in each of 1,000 stretches, so that no short peak falls between pixels."""
-    count = min(COLUMNS, len(values))
+def column_peaks(values: np.ndarray, columns: int = COLUMNS) -> np.ndarray:
+    """The highest value in each column's stretch, so that no short peak falls between pixels."""
+    count = min(columns, len(values))
     return np.maximum.reduceat(values, np.arange(count) * len(values) // count)
 
 
@@ -71,13 +71,12 @@ def spectra(
 ) -> Axes:
     """The mean level at each frequency, for each named recording. `window` is in seconds."""
     ax = ax or panels()
-    lines = []
     for place, recording in enumerate(recordings.values()):
         length = min(round(window * recording.sample_rate), len(recording.samples))
         hertz, levels = features.spectrum(recording.samples, recording.sample_rate, length)
         shown = (hertz >= band[0]) & (hertz <= band[1]) if band else hertz > 0
-        lines += ax.plot(hertz[shown], levels[shown], lw=1, color=colours and colours[place])
-    ax.legend(lines, map(plain, recordings))
+        ax.plot(hertz[shown], levels[shown], lw=1, color=colours and colours[place])
+    ax.legend(ax.lines[-len(recordings) :], map(plain, recordings))
     ax.set(xlabel="Frequency (Hz)", ylabel="Level (dBFS)", xmargin=0)
     ax.locator_params("x", nbins=6)
     return ax
@@ -95,11 +94,12 @@ def spectrogram(
 ) -> Axes:
     """Level against time and frequency, from windows of `length` samples.
 
-    The colours span the 60 dB below `top`. Give the same `top` to pictures that you compare.
+    The colours span the 70 dB below `top`. Give the same `top` to pictures that you compare.
     """
     ax = ax or panels()
     rate = recording.sample_rate
-    hop = max(length // 2, len(recording.samples) // COLUMNS)
+    count = len(recording.samples)
+    hop = max(1, min(length // 2, count // 100), count // COLUMNS)  # 100 to 1,000 columns
     levels = features.decibels(features.stft_power(recording.samples, length, hop))
     top = float(np.percentile(levels, 99.9)) if top is None else top
     low, high = band or (0, rate / 2)
@@ -162,7 +162,7 @@ def heatmap(
     ax = waveform(recording, title=title, faults=faults, ax=ax)
     end = ax.get_xlim()[1] * len(heat) / len(recording.samples)
     picture = ax.imshow(
-        column_peaks(heat)[None], "Oranges", aspect="auto", extent=(0, end, 0, 1), zorder=0,
+        column_peaks(heat, 250)[None], "Oranges", aspect="auto", extent=(0, end, 0, 1), zorder=0,
         vmin=0, vmax=top or heat.max(), transform=ax.get_xaxis_transform(), interpolation="nearest",
     )  # fmt: skip
     reach = 1.6 * np.abs(recording.samples).max() + 1e-9

@@ -74,7 +74,8 @@ class SpectrogramSliders(LiveFigure):
             step=100,
         )
         self.ax = self.figure.subplots()
-        plots.spectrogram(self.recording, length=self.length.value, ax=self.ax)
+        # The shortest window gathers the most power in a row, so it sets the colours for all.
+        plots.spectrogram(self.recording, length=lengths[0], ax=self.ax)
         self.top = self.ax.images[0].get_clim()[1]
         self.figure.set_layout_engine(
             "constrained", rect=(0.03, 0, 0.97, 1)

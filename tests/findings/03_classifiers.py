@@ -9,8 +9,8 @@ gaps = pd.Series(
 assert gaps.sort_values().index.tolist() == ["1D CNN", "NN", "RNN"]
 
 assert by_length.iloc[2] - by_length.iloc[0] > 2 * (by_length.iloc[3] - by_length.iloc[2])
-assert by_size[100] - by_size[4] > 8
-assert by_size[1600] - by_size[100] < 4
+assert by_size[16] - by_size[4] > by_size[1600] - by_size[16] > 0
+assert by_size[16] > 85
 
 assert 35 < scores["one take"] < 62
 assert scores["one take"] + 3 < scores["several takes"] < voted < 95

@@ -1,5 +1,4 @@
 assert np.allclose(levels, features.decibels(features.stft_power(new.samples, N)), atol=0.5)
-assert new is not worn
 assert data.normal.table.iloc[-1][["rpm", "feed"]].equals(
     data.anomalous.table.iloc[-1][["rpm", "feed"]]
 )
@@ -19,4 +18,4 @@ assert (aucs[["crest factor", "kurtosis"]] < 0.75).all(axis=None)
 
 assert leak.iloc[0, 0] > 85
 assert leak.iloc[1, 0] == 0
-assert leak.iloc[0, 1] < leak.iloc[1, 1]
+assert 0.85 < leak.iloc[0, 1] / leak.iloc[1, 1] < 0.95

@@ -23,6 +23,8 @@ PathLike = str | os.PathLike[str]
 
 PIECE_SAMPLES = 2**19
 PLAYER_SECONDS = 30
+# Before version 19, which Python 3.11 can't have, PyAV refuses a file whose tags are not UTF-8.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
 SOUND_SUFFIXES = frozenset({
     ".3gp", ".aac", ".aif", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".m4v", ".mka", ".mkv",
     ".mov", ".mp3", ".mp4", ".oga", ".ogg", ".opus", ".w64", ".wav", ".webm", ".wma",
@@ -191,7 +193,7 @@ def _read_in_pieces(path: PathLike) -> Iterator[Recording]:
 
 def _decode(path: Path) -> Iterator[Recording]:
     # An absolute path, or FFmpeg would take the start of "12:30.wav" for a protocol.
-    with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+    with av.open(str(path.absolute()), **ANY_TAGS) as container:
         if not container.streams.audio:
             raise ValueError("it has no sound track.")
         to_float = av.AudioResampler(format="flt", frame_size=PIECE_SAMPLES)

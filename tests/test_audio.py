@@ -43,6 +43,14 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
         ms.load(tmp_path / "take.wav")
 
 
+def test_a_title_saved_by_windows_does_not_stop_the_load(tmp_path, write_wav):
+    path = write_wav(tmp_path / "take.wav", np.zeros(800))
+    tags = b"LIST\x12\0\0\0INFOINAM\x06\0\0\0" + "Fräse\0".encode("cp1252")
+    body = path.read_bytes()[8:] + tags
+    path.write_bytes(b"RIFF" + len(body).to_bytes(4, "little") + body)
+    assert ms.load(path).duration == 0.1
+
+
 def test_files_with_no_sound_in_them(tmp_path, write_wav):
     from PIL import Image
 

@@ -135,6 +135,7 @@ def test_takes_that_differ_widen_the_threshold(hum):
 def test_held_out_windows_are_never_learned_from():
     few = [np.arange(8), np.arange(8, 20)]
     assert hold_out(few)[1].tolist() == [6, 7, 17, 18, 19]
+    assert hold_out(np.split(np.arange(8), [5, 6, 7]))[1].tolist() == [6, 7]
     many = list(np.arange(16).reshape(8, 2))
     assert hold_out(many)[1].tolist() == [2, 3, 10, 11]
     for takes in few, many:

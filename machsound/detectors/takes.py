@@ -63,6 +63,10 @@ def only_normal(sounds: Sounds) -> Sounds:
     return folder
 
 
+def _share_held_out(take: np.ndarray) -> int:
+    return (len(take) + 2) // HELD_OUT_SHARE
+
+
 def hold_out(takes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Split each take's windows, in time order, into those to learn from and those held out.
 
@@ -75,7 +79,9 @@ def hold_out(takes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         if held.sum() >= 2 and 0.1 <= held.mean() <= 0.5:
             windows = np.concatenate(takes)
             return windows[~held], windows[held]
-    ends = [len(take) - (len(take) + 2) // HELD_OUT_SHARE for take in takes]
+    if sum(map(_share_held_out, takes)) < 2:  # Mostly single windows: treat them as one take.
+        takes = [np.concatenate(takes)]
+    ends = [len(take) - _share_held_out(take) for take in takes]
     return (
         np.concatenate([take[:end] for take, end in zip(takes, ends, strict=True)]),
         np.concatenate([take[end:] for take, end in zip(takes, ends, strict=True)]),

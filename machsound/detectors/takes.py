@@ -51,11 +51,12 @@ def only_normal(sounds: Sounds) -> Sounds:
     if not isinstance(sounds, str | os.PathLike) or not Path(sounds).expanduser().is_dir():
         return sounds
     folder = Path(sounds).expanduser().resolve()
-    groups = sorted({file.relative_to(folder).parts[:-1][:1] for file in sound_files(folder)})
-    subfolders = [name for group in groups for name in group]
+    files = [file.relative_to(folder) for file in sound_files(folder)]
+    subfolders = sorted({file.parts[0] for file in files if len(file.parts) > 1})
+    has_loose_files = any(len(file.parts) == 1 for file in files)
     if labelled := healthy_classes(subfolders, None):
         return [folder / name for name in labelled]
-    if len(groups) > 1 and folder.name.lower() not in ("normal", "healthy"):
+    if len(subfolders) + has_loose_files > 1 and folder.name.lower() not in ("normal", "healthy"):
         raise ValueError(
             f"{folder} has the subfolders {subfolders}, and some may hold faults. "
             "Pass the healthy ones as a list, or call one of them 'normal'."
@@ -63,7 +64,7 @@ def only_normal(sounds: Sounds) -> Sounds:
     return folder
 
 
-def _share_held_out(take: np.ndarray) -> int:
+def _count_held_out(take: np.ndarray) -> int:
     return (len(take) + 2) // HELD_OUT_SHARE
 
 
@@ -79,9 +80,9 @@ def hold_out(takes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         if held.sum() >= 2 and 0.1 <= held.mean() <= 0.5:
             windows = np.concatenate(takes)
             return windows[~held], windows[held]
-    if sum(map(_share_held_out, takes)) < 2:  # Mostly single windows: treat them as one take.
+    if sum(map(_count_held_out, takes)) < 2:  # Mostly single windows: treat them as one take.
         takes = [np.concatenate(takes)]
-    ends = [len(take) - _share_held_out(take) for take in takes]
+    ends = [len(take) - _count_held_out(take) for take in takes]
     return (
         np.concatenate([take[:end] for take, end in zip(takes, ends, strict=True)]),
         np.concatenate([take[end:] for take, end in zip(takes, ends, strict=True)]),

@@ -4,9 +4,11 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - anywidget>=0.9
   - av>=14
   - huggingface_hub>=0.25
   - ipywidgets>=8.1
+  - joblib>=1.4
   - jupyterlab>=4.2
   - lazy-loader>=0.4
   - librosa>=0.11

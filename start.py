@@ -2,6 +2,7 @@
 
     python start.py            open the first lesson
     python start.py test       run every test and every lesson
+    python start.py install    stop there
     python start.py refresh    run the lessons and tidy them for committing
 
 Further arguments go to JupyterLab, pytest or the refresh tool.
@@ -18,7 +19,7 @@ VENV = COURSE / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 INSTALLED = VENV / "machsound-installed.txt"
 GIGABYTES = 8 if sys.platform == "linux" else 3  # On Linux, PyPI's torch brings CUDA with it.
-COMMANDS = {"test": ["pytest"], "refresh": ["tools.lessons"]}
+COMMANDS = {"test": ["pytest"], "refresh": ["tools.lessons"], "install": []}
 
 
 def python(*arguments: str) -> int:
@@ -64,7 +65,7 @@ def main(arguments: list) -> int:
     else:
         sys.exit(__doc__)
     set_up()
-    return python(*command)
+    return python(*command) if arguments[:1] != ["install"] else 0
 
 
 if __name__ == "__main__":

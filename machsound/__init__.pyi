@@ -9,7 +9,6 @@ from . import plots as plots
 from . import training as training
 from . import widgets as widgets
 from .audio import Recording as Recording
-from .audio import load as load
 from .datasets import Dataset as Dataset
 from .datasets import load_dataset as load_dataset
 from .datasets import load_folder as load_folder
@@ -18,4 +17,9 @@ from .detectors.base import Alarm as Alarm
 from .detectors.base import Detector as Detector
 from .detectors.fcdd import FCDDDetector as FCDDDetector
 from .detectors.gan import GANDetector as GANDetector
+from .detectors.saving import load_detector as load_detector
 from .detectors.spectral import SpectralDetector as SpectralDetector
+from .detectors.stream import Stream as Stream
+from .inspection import check_recording as check_recording
+from .paths import data_folder as data_folder
+from .reading import load as load

@@ -1,14 +1,10 @@
-"""Sound as an array: reading it, cutting it and playing it."""
+"""Sound as an array: cutting it and playing it."""
 
 import base64
 import html
 import io
-import itertools
 import math
-import os
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import av
@@ -19,16 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PathLike = str | os.PathLike[str]
-
-PIECE_SAMPLES = 2**19
 PLAYER_SECONDS = 30
-# Before version 19, which Python 3.11 can't have, PyAV refuses a file whose tags are not UTF-8.
-ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
-SOUND_SUFFIXES = frozenset({
-    ".3gp", ".aac", ".aif", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".m4v", ".mka", ".mkv",
-    ".mov", ".mp3", ".mp4", ".oga", ".ogg", ".opus", ".w64", ".wav", ".webm", ".wma",
-})  # fmt: skip
 
 
 def count_samples(seconds: float, sample_rate: int) -> int:
@@ -141,14 +128,18 @@ class Player:
     def __repr__(self) -> str:
         return self.caption
 
+    @property
+    def address(self) -> str:
+        """The start of the sound, as a data URL."""
+        sound = _mp3(self.recording.excerpt(0, PLAYER_SECONDS))
+        return f"data:audio/mpeg;base64,{base64.b64encode(sound).decode()}"
+
     def _repr_html_(self) -> str:
-        heard = self.recording.excerpt(0, PLAYER_SECONDS)
-        cut_short = heard.duration < self.recording.duration
+        cut_short = self.recording.duration > PLAYER_SECONDS
         caption = html.escape(self.caption) + f" (first {PLAYER_SECONDS} s)" * cut_short
-        sound = base64.b64encode(_mp3(heard)).decode()
         return (
             f'<div class="tex2jax_ignore mathjax_ignore">{caption}</div>'
-            f'<audio controls src="data:audio/mpeg;base64,{sound}"></audio>'
+            f'<audio controls src="{self.address}"></audio>'
         )
 
 
@@ -163,79 +154,3 @@ def _mp3(recording: Recording) -> bytes:
         stream = container.add_stream("mp3", rate=rate, layout="mono", bit_rate=64_000)
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
-
-
-def load(path: PathLike) -> Recording:
-    """Read a sound or video file as the mean of its channels, at its own rate and level."""
-    pieces = list(_read_in_pieces(path))
-    return Recording(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
-
-
-def _read_in_pieces(path: PathLike) -> Iterator[Recording]:
-    """Decode a file some seconds at a time, so that a long one need not fit in memory."""
-    path = Path(path).expanduser()
-    if not path.exists():
-        raise FileNotFoundError(f"Cannot read {path}: there is no such file.")
-    if path.is_dir():
-        raise IsADirectoryError(f"Cannot read {path}: it is a folder. Use load_folder for that.")
-    if path.stat().st_size == 0:
-        raise ValueError(f"Cannot read {path}: the file is empty.")
-    try:
-        yield from _decode(path)
-    except PermissionError:
-        raise
-    except av.FFmpegError as error:
-        cause = f"it is not a sound file, or it is damaged ({error.strerror})"
-        raise ValueError(f"Cannot read {path}: {cause}.") from None
-    except ValueError as error:
-        raise ValueError(f"Cannot read {path}: {error}") from None
-
-
-def _decode(path: Path) -> Iterator[Recording]:
-    # An absolute path, or FFmpeg would take the start of "12:30.wav" for a protocol.
-    with av.open(str(path.absolute()), **ANY_TAGS) as container:
-        if not container.streams.audio:
-            raise ValueError("it has no sound track.")
-        to_float = av.AudioResampler(format="flt", frame_size=PIECE_SAMPLES)
-        found_sound = False
-        # The closing None makes the resampler give up what it still holds.
-        for frame in itertools.chain(container.decode(audio=0), [None]):
-            for piece in to_float.resample(frame):
-                channels = piece.to_ndarray().reshape(piece.samples, -1)
-                equal_weights = np.full(channels.shape[1], 1 / channels.shape[1], np.float32)
-                found_sound = True
-                yield Recording(channels @ equal_weights, piece.sample_rate)
-        if not found_sound:
-            raise ValueError("its sound track is empty.")
-
-
-def in_pieces(source: Recording | PathLike) -> Iterator[Recording]:
-    """A recording or a file, some seconds at a time."""
-    if not isinstance(source, Recording):
-        return _read_in_pieces(source)
-    starts = range(0, len(source.samples), PIECE_SAMPLES)
-    return (Recording(source.samples[i : i + PIECE_SAMPLES], source.sample_rate) for i in starts)
-
-
-def resampled(pieces: Iterable[Recording], sample_rate: int) -> Iterator[np.ndarray]:
-    """The samples of consecutive pieces at `sample_rate`, with no seam between them."""
-    resampler = None
-    for piece in pieces:
-        if piece.sample_rate == sample_rate:
-            yield piece.samples
-        else:
-            resampler = resampler or soxr.ResampleStream(piece.sample_rate, sample_rate, 1)
-            yield resampler.resample_chunk(piece.samples)
-    if resampler:
-        yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
-
-
-def sound_files(folder: Path) -> list[Path]:
-    """The sound files in and below `folder`, in name order. Hidden files are left out."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SOUND_SUFFIXES
-        and not path.is_dir()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import inspect
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, ParamSpec
@@ -14,7 +13,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from machsound.paths import PACKAGE, data_folder
+from machsound.paths import PACKAGE, data_folder, write_atomically
 
 Settings = ParamSpec("Settings")
 
@@ -114,10 +113,6 @@ def _save(file: Path, models: nn.Module, history: pd.DataFrame) -> None:
     }
     tensors |= {name: tensor.contiguous() for name, tensor in models.state_dict().items()}
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            draft = Path(folder) / file.name
-            draft.write_bytes(safetensors.torch.save(tensors))
-            draft.replace(file)  # All or nothing, even if the kernel is stopped.
+        write_atomically(file, safetensors.torch.save(tensors))
     except OSError as error:
         print(f"The model is trained, but it could not be cached ({error.strerror}).")

@@ -72,9 +72,14 @@ def spectrum(samples: np.ndarray, sample_rate: int, length: int) -> tuple[np.nda
     return fft.rfftfreq(length, 1 / sample_rate), decibels(stft_power(samples, length).mean(-1))
 
 
+def frame_length(clip_length: int, sample_rate: int) -> int:
+    """The power of two nearest to 60 ms, or less if a clip would not hold three frames."""
+    return min(2 ** round(np.log2(0.06 * sample_rate)), clip_length // 2)
+
+
 def mel_statistics(clips: np.ndarray, sample_rate: int, bands: int = 64) -> np.ndarray:
     """The mean and the deviation over time of each mel band's level: shape (..., 2 * bands)."""
-    length = min(2 ** round(np.log2(0.06 * sample_rate)), clips.shape[-1] // 2)
+    length = frame_length(clips.shape[-1], sample_rate)
     levels = decibels(_mel_filters(sample_rate, length, bands) @ stft_power(clips, length))
     return np.concatenate([levels.mean(axis=-1), levels.std(axis=-1)], axis=-1)
 

@@ -52,6 +52,17 @@ def apply(function: Callable[[Tensor], Tensor], inputs: Array, batch_size: int =
     return outputs[:filled].numpy()
 
 
+def weights(model: nn.Module, prefix: str) -> dict[str, np.ndarray]:
+    """A network's weights as arrays, with `prefix` before each name."""
+    return {name: tensor.numpy() for name, tensor in model.state_dict(prefix=prefix).items()}
+
+
+def set_weights(model: nn.Module, prefix: str, arrays: dict[str, np.ndarray]) -> None:
+    """The reverse of `weights`, which leaves the network ready to score."""
+    model.load_state_dict({name: as_tensor(arrays[prefix + name]) for name in model.state_dict()})
+    model.eval()
+
+
 def _epochs(count: int, name: str) -> Iterator[int]:
     if count < 1:
         raise ValueError(f"Training needs at least one epoch, not {count}.")

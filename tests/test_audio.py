@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 
 import machsound as ms
-from machsound import audio, features
+from machsound import audio, features, reading
 
 
 def test_load_gives_the_channel_mean_at_the_files_own_rate_and_level(tmp_path, write_wav):
-    channels = np.random.default_rng(0).integers(-9000, 9000, (audio.PIECE_SAMPLES + 77, 3)) / 32768
+    channels = (
+        np.random.default_rng(0).integers(-9000, 9000, (reading.PIECE_SAMPLES + 77, 3)) / 32768
+    )
     recording = ms.load(write_wav(tmp_path / "três 12.30.WAV", channels, 22_051))
     assert recording.sample_rate == 22_051
     assert recording.samples.dtype == np.float32
@@ -97,15 +99,6 @@ def test_changing_a_block_leaves_the_recording_alone(hum):
 def test_bad_arguments_say_what_is_wrong(hum, call, message):
     with pytest.raises(ValueError, match=message):
         call(hum(1))
-
-
-def test_resampling_in_pieces_equals_resampling_at_once(hum):
-    recording = hum(30, rate=44_100)
-    pieces = list(audio.resampled(audio.in_pieces(recording), 16_000))
-    assert len(pieces) > 2
-    np.testing.assert_allclose(
-        np.concatenate(pieces), recording.resample(16_000).samples, atol=1e-6
-    )
 
 
 def test_the_player_keeps_the_level_and_escapes_its_caption(tmp_path, hum):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import machsound as ms
-from machsound import audio
-from machsound.detectors.takes import hold_out
+from machsound import reading
+from machsound.detectors.holdout import hold_out
 from machsound.detectors.thresholds import find_alarms, held_out_threshold, sustained
 
 # Smaller recipes than the defaults, which the lessons and test_real_faults.py run.
@@ -50,9 +50,29 @@ def test_scores_do_not_depend_on_the_pieces_or_the_source(
 ):
     path = write_wav(tmp_path / "take.wav", hum(4.5, 22_050, whistle=(1, 2)).samples, 22_050)
     whole = detector.timeline(ms.load(path).resample(8000))
-    monkeypatch.setattr(audio, "PIECE_SAMPLES", 5000)
+    monkeypatch.setattr(reading, "PIECE_SAMPLES", 5000)
     for source in (path, str(path), ms.load(path)):
         np.testing.assert_allclose(detector.timeline(source), whole, rtol=1e-2)
+
+
+@pytest.mark.parametrize("size", [1, 128, 4801, 10**6])
+def test_streamed_scores_equal_whole_file_scores(detector, hum, size):
+    sound = hum(5, seed=1, whistle=(2.01, 5)).resample(11_025)
+    stream = ms.Stream(detector, sound.sample_rate)
+    for start in range(0, len(sound.samples), size):
+        stream.feed(sound.samples[start : start + size])
+    stream.finish()
+    np.testing.assert_allclose(stream.scores, detector.timeline(sound), rtol=1e-6)
+    assert [alarm[:2] for alarm in stream.alarms] == [(2, 5)]
+
+
+def test_a_saved_detector_gives_the_same_scores(detector, hum, tmp_path):
+    detector.save(tmp_path / "new folder" / "fan é.safetensors")
+    loaded = ms.load_detector(tmp_path / "new folder" / "fan é.safetensors")
+    sound = ms.Recording(np.append(hum(3, whistle=(1, 2)).samples, np.zeros(8000)), 8000)
+    np.testing.assert_array_equal(loaded.timeline(sound), detector.timeline(sound))
+    assert (loaded.summary(), loaded.threshold_) == (detector.summary(), detector.threshold_)
+    assert loaded._settings() == detector._settings()
 
 
 def test_healthy_sound_at_a_higher_rate_raises_no_alarm(detector, hum):
@@ -85,7 +105,7 @@ def test_misuse_says_what_to_do(kind, hum):
         kind().timeline(hum(2))
     for normal, message in (
         ([], "no sound"),
-        (hum(3), "20 s"),
+        (hum(9.5), r"9\.5 s.*needs 10 s"),
         (ms.Recording(np.zeros(10**5), 8000), "silent"),
     ):
         with pytest.raises(ValueError, match=message):
@@ -150,8 +170,8 @@ def test_alarms_and_sustained_scores_worked_out_by_hand():
 
 def test_the_papers_threshold_is_the_largest_training_error(hum):
     paper = {"emphasis": False, "window": 0.05, "sustain": 1, "threshold": "training_max"}
-    detector = ms.AutoencoderDetector(blocks=1000, **paper).fit(hum(2))
-    assert detector.threshold_ == pytest.approx(detector.timeline(hum(2).excerpt(0, 1.5)).max())
+    detector = ms.AutoencoderDetector(blocks=1000, **paper).fit(hum(10))
+    assert detector.threshold_ == pytest.approx(detector.timeline(hum(10).excerpt(0, 7.5)).max())
 
 
 def test_the_papers_band_is_deaf_above_it(hum):
@@ -170,7 +190,7 @@ def test_fcdd_hears_the_last_sample_and_its_heat_lies_on_the_fault(hum):
 def test_fcdd_as_in_the_paper_with_vgg_and_recorded_anomalies(hum):
     paper = {"backbone": "vgg19", "pretrained": False, "window": 224 / 8000, "threshold": 1.0}
     anomalies = [hum(2, seed=3, whistle=(0, 2))]
-    detector = ms.FCDDDetector(anomalies=anomalies, blocks=200, epochs=10, **paper).fit(hum(3))
+    detector = ms.FCDDDetector(anomalies=anomalies, blocks=200, epochs=10, **paper).fit(hum(10))
     assert detector.threshold_ == 1
     assert np.mean(detector.timeline(hum(1, seed=1)) > 1) < 0.2
     assert np.mean(detector.timeline(hum(1, seed=1, whistle=(0, 1))) > 1) > 0.8

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
-from machsound.audio import PathLike
 from machsound.datasets import workshop
 from machsound.datasets.dataset import Blocks, Dataset
 from machsound.datasets.faults import add_fault, fault_mask
-from machsound.datasets.folder import healthy_classes, load_folder
+from machsound.datasets.folder import load_folder
+from machsound.datasets.labels import healthy_classes
 from machsound.datasets.public import PUBLIC_SETS, load_public
-from machsound.paths import data_folder
+from machsound.paths import PathLike, data_folder, locate
 
 __all__ = [
     "Blocks",
@@ -37,12 +36,14 @@ def load_dataset(
     part: Part = "machines",
     *,
     normal: str | Sequence[str] | None = None,
+    channel: int | None = None,
 ) -> Dataset:
     """Load "workshop", "laser", "motors" or a folder, and print where the sound comes from.
 
     `part` picks one of the workshop's three datasets. Of a real set, "faults" and "milling" keep
     the healthy and faulty classes and leave out the other states. A folder is read whole; it may
-    lie in the course's data folder. `normal` names the healthy classes.
+    lie in the course's data folder. `normal` names the healthy classes, and `channel` picks one
+    channel of a folder's files.
     """
     if part not in PARTS:
         raise ValueError(f"part is one of {list(PARTS)}, not {part!r}.")
@@ -53,8 +54,13 @@ def load_dataset(
         if part != "machines" and normal is None:
             classes = [PUBLIC_SETS[source].normal, *PUBLIC_SETS[source].faults]
             data = replace(data.where(data.table["class"].isin(classes)), classes=classes)
+    elif locate(source).is_dir():
+        data = load_folder(source, channel=channel)
     else:
-        data = load_folder(_find_folder(source))
+        raise FileNotFoundError(
+            f'"{source}" is not "workshop", "laser" or "motors", and there is no such folder, '
+            f"here or in {data_folder()}."
+        )
     if normal is not None:
         healthy = data.table["class"].isin(healthy_classes(data.classes, normal))
         data = replace(data, table=data.table.assign(normal=healthy))
@@ -73,14 +79,3 @@ def or_workshop(data: Dataset, *, column: str | None = None, takes: int = 1) -> 
     part = {None: "machines", "faults": "faults"}.get(column, "milling")
     print(f'This data {lack}, so this section runs on the simulated workshop\'s "{part}" set.')
     return PARTS[part]()
-
-
-def _find_folder(source: PathLike) -> Path:
-    # Lessons run in notebooks/, but people think of "data/fan" from the top of the course.
-    for start in (Path(), data_folder(), data_folder().parent):
-        if (folder := start / Path(source).expanduser()).is_dir():
-            return folder
-    raise FileNotFoundError(
-        f'"{source}" is not "workshop", "laser" or "motors", and there is no such folder, '
-        f"here or in {data_folder()}."
-    )

@@ -1,48 +1,38 @@
 """Your own recordings: one subfolder for each class, one file for each take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from machsound.audio import PathLike, load, sound_files
 from machsound.datasets.dataset import Dataset
+from machsound.datasets.labels import Label, label_files
+from machsound.paths import PathLike, locate
+from machsound.reading import load, sound_files
 
 
-def load_folder(path: PathLike, normal: str | Sequence[str] | None = None) -> Dataset:
-    """Read a folder of class subfolders. `normal` names the healthy ones (default: "normal")."""
-    folder = Path(path).expanduser()
+def load_folder(
+    path: PathLike, normal: str | Sequence[str] | None = None, *, channel: int | None = None
+) -> Dataset:
+    """Read a folder of class subfolders, or one laid out as in MIMII or DCASE.
+
+    `normal` names the healthy classes (default: "normal"). `channel` is as in `load`.
+    """
+    folder, files = find_files(path)
+    return read_takes(folder, label_files(folder, files, normal), channel=channel)
+
+
+def find_files(path: PathLike) -> tuple[Path, list[Path]]:
+    """A folder and its sound files, of which there must be some."""
+    folder = locate(path)
     if not folder.is_dir():
         raise FileNotFoundError(f"Cannot read {folder}: there is no such folder.")
-    takes = [file.relative_to(folder) for file in sound_files(folder)]
-    if not takes:
+    if not (files := sound_files(folder)):
         raise ValueError(f"Cannot read {folder}: there are no sound files in it.")
-    if loose := [take.name for take in takes if len(take.parts) == 1]:
-        raise ValueError(
-            f"Cannot read {folder}: {loose[0]} has no class. "
-            "Put each file in a subfolder named after its class, such as 'normal'."
-        )
-    return read_takes(folder, takes, normal)
+    return folder, files
 
 
 def read_takes(
-    folder: Path, takes: list[Path], normal: str | Sequence[str] | None, credit: str = ""
+    folder: Path, labels: Mapping[Path, Label], *, channel: int | None = None, credit: str = ""
 ) -> Dataset:
-    """Load files given relative to `folder`. The first part of each path is its class."""
-    healthy = healthy_classes(sorted({take.parts[0] for take in takes}), normal)
-    rows = (
-        (
-            load(folder / take),
-            {"class": take.parts[0], "take": take.as_posix(), "normal": take.parts[0] in healthy},
-        )
-        for take in takes
-    )
+    """Load labelled files as a dataset named after `folder`."""
+    rows = ((load(file, channel), label) for file, label in labels.items())
     return Dataset.from_rows(folder.resolve().name, rows, credit)
-
-
-def healthy_classes(classes: list[str], normal: str | Sequence[str] | None) -> list[str]:
-    """The classes that `normal` names, or else the one called "normal" in any case."""
-    if normal is None:
-        return [name for name in classes if name.lower() == "normal"]
-    names = [normal] if isinstance(normal, str) else list(normal)
-    if unknown := [name for name in names if name not in classes]:
-        raise ValueError(f"normal= names {unknown}, but the classes are {classes}.")
-    return names

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from machsound.datasets.dataset import Dataset
 from machsound.datasets.folder import read_takes
+from machsound.datasets.labels import label_files
 from machsound.paths import data_folder
 
 
@@ -56,7 +57,8 @@ def load_public(name: str) -> Dataset:
     }
     if missing:
         _download(name, missing, folder)
-    return read_takes(folder, [Path(file) for file in checksums], source.normal, source.credit)
+    labels = label_files(folder, [folder / file for file in checksums], source.normal)
+    return read_takes(folder, labels, credit=source.credit)
 
 
 def _download(name: str, checksums: dict[str, str], folder: Path) -> None:

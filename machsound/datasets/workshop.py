@@ -55,7 +55,7 @@ def machines(*, takes: int = 5, seconds: float = 10, seed: int = 0) -> Dataset:
         row = {"class": name, "take": f"{name}/{take}", "normal": name == "band_saw", "rpm": rpm}
         return [(Recording(heard + _background(acoustics), 44_100), row)]
 
-    return _simulate(record, list(itertools.product(CLASSES, range(takes))))
+    return simulate(record, list(itertools.product(CLASSES, range(takes))))
 
 
 def faults(*, healthy_takes: int = 8, takes_per_fault: int = 2, seed: int = 0) -> Dataset:
@@ -63,7 +63,7 @@ def faults(*, healthy_takes: int = 8, takes_per_fault: int = 2, seed: int = 0) -
 
     def record(take: int, kind: str) -> list[Row]:
         rng = np.random.default_rng([seed, 2, take])
-        acoustics, place = Acoustics(10, 44_100, rng), _place(10, 44_100, [seed, 2, 0, 1])
+        acoustics, place = Acoustics(10, 44_100, rng), fixed_place(10, 44_100, [seed, 2, 0, 1])
         sound = run(*CLASSES["band_saw"], acoustics, load=rng.uniform(0.8, 1.2))
         recording = Recording(place.record(sound, 0.7, 0.6) + _background(acoustics), 44_100)
         if spans := _fault_spans(kind, rng):
@@ -73,7 +73,7 @@ def faults(*, healthy_takes: int = 8, takes_per_fault: int = 2, seed: int = 0) -
         return [(recording, row)]
 
     kinds = ["healthy"] * healthy_takes + [kind for kind in FAULTS for _ in range(takes_per_fault)]
-    return _simulate(record, list(enumerate(kinds)))
+    return simulate(record, list(enumerate(kinds)))
 
 
 def milling(*, microphones: int = 4, seconds: float = 4, seed: int = 0) -> Dataset:
@@ -90,15 +90,15 @@ def milling(*, microphones: int = 4, seconds: float = 4, seed: int = 0) -> Datas
         cut: dict[str, Any] = {"class": "worn" if wear else "new", "take": f"cut/{take}"}
         cut |= {"normal": not wear, "rpm": rpm, "feed": feed, "teeth": MILL.teeth, "wear": wear}
         for microphone in range(microphones):
-            place = _place(seconds, 48_000, [seed, 3, microphone, 1])
+            place = fixed_place(seconds, 48_000, [seed, 3, microphone, 1])
             heard = HEADROOM * (place.record(sound, 0.8, 0.6) + background)
             yield Recording(heard, 48_000), cut | {"microphone": microphone}
 
     cuts = itertools.product(WEAR, SPEEDS, FEEDS)
-    return _simulate(record, [(take, *cut) for take, cut in enumerate(cuts)])
+    return simulate(record, [(take, *cut) for take, cut in enumerate(cuts)])
 
 
-def _place(seconds: float, sample_rate: int, seed: list[int]) -> Acoustics:
+def fixed_place(seconds: float, sample_rate: int, seed: list[int]) -> Acoustics:
     """A microphone on a stand: the same seed gives the same echoes and direction each time."""
     return Acoustics(seconds, sample_rate, np.random.default_rng(seed))
 
@@ -118,7 +118,8 @@ def _fault_spans(kind: str, rng: np.random.Generator) -> list[Span]:
     return [(start, round(start + 3.5, 2))]
 
 
-def _simulate(record: Callable[..., Iterable[Row]], takes: Sequence[tuple]) -> Dataset:
+def simulate(record: Callable[..., Iterable[Row]], takes: Sequence[tuple]) -> Dataset:
+    """The rows that `record` gives for each tuple of arguments in `takes`."""
     # Each take has its own seed, so threads cannot change the result.
     with ThreadPoolExecutor() as threads:
         recorded = threads.map(lambda take: list(record(*take)), takes)

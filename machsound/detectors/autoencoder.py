@@ -7,9 +7,10 @@ import numpy as np
 from machsound.audio import count_samples
 from machsound.detectors.base import Detector
 from machsound.detectors.blocks import covering_blocks, random_blocks
+from machsound.detectors.saving import State
 from machsound.features import rms
 from machsound.models.autoencoder import SparseAutoencoder, autoencoder_loss
-from machsound.training import apply, seeded, train
+from machsound.training import apply, seeded, set_weights, train, weights
 
 
 class AutoencoderDetector(Detector):
@@ -57,6 +58,14 @@ class AutoencoderDetector(Detector):
     def _score(self, windows: np.ndarray) -> np.ndarray:
         blocks = covering_blocks(self._emphasised(windows), self._shortest_window()) / self._scale
         return apply(self.model_.score, blocks).reshape(len(windows), -1).mean(axis=1)
+
+    def _state(self) -> State:
+        return super()._state() | weights(self.model_, "model.") | {"scale": np.array(self._scale)}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self._scale, self.model_ = state["scale"].item(), SparseAutoencoder(self._shortest_window())
+        set_weights(self.model_, "model.", state)
 
     def _emphasised(self, windows: np.ndarray) -> np.ndarray:
         return np.diff(windows, prepend=windows[:, :1]) if self.emphasis else windows

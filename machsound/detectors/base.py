@@ -1,14 +1,18 @@
 """What every detector shares: fitting, the threshold, and one path for scoring sound."""
 
+import inspect
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from machsound.audio import Recording, count_samples, cut, in_pieces, resampled
+from machsound.audio import Recording, count_samples, cut
 from machsound.datasets.dataset import spread
-from machsound.detectors.takes import Sound, Sounds, hold_out, list_sounds, only_normal, read_takes
+from machsound.datasets.sounds import Sounds, group_takes, list_sounds, only_normal
+from machsound.detectors.holdout import TAKES_TO_FORESEE_ANOTHER, hold_out
+from machsound.detectors.saving import State, save_detector
 from machsound.detectors.thresholds import (
     Alarm,
     find_alarms,
@@ -18,12 +22,17 @@ from machsound.detectors.thresholds import (
     sustained,
     windows_needed,
 )
+from machsound.detectors.windows import WindowCutter
 from machsound.features import decibels, full_band
+from machsound.inspection import SHORTEST_SECONDS
+from machsound.paths import PathLike
+from machsound.reading import Sound, in_pieces
 
 DEAD_MICROPHONE_DB = 40  # Below the quieter normal windows
 FEWEST_WINDOWS = 8
 ENOUGH_TAKES = 10
 BATCH_SAMPLES = 2**20
+FITTED = ("sample_rate_", "threshold_", "held_out_scores_", "_takes", "_windows", "_quietest")
 
 
 def _levels(windows: np.ndarray) -> np.ndarray:
@@ -35,7 +44,8 @@ class Detector(ABC):
 
     `false_alarm_rate` is the share of unseen normal windows that should exceed `threshold_`.
     `window` is in seconds, and an alarm needs `sustain` windows in a row. `threshold` is
-    "held_out", paper 1's "training_max", or a number. `seed` makes training repeatable.
+    "held_out", paper 1's "training_max", or a number. `channel` picks one channel of each file, as
+    in `load`. `seed` makes training repeatable.
     """
 
     threshold_: float
@@ -49,6 +59,7 @@ class Detector(ABC):
         window: float = 1.0,
         sustain: int = 2,
         threshold: Literal["held_out", "training_max"] | float = "held_out",
+        channel: int | None = None,
         seed: int = 0,
     ) -> None:
         if not 0 < false_alarm_rate < 1:
@@ -58,7 +69,7 @@ class Detector(ABC):
         if isinstance(threshold, str) and threshold not in ("held_out", "training_max"):
             raise ValueError(f'threshold is "held_out", "training_max" or a number: {threshold!r}')
         self.false_alarm_rate, self.window, self.sustain = false_alarm_rate, window, sustain
-        self.threshold, self.seed = threshold, seed
+        self.threshold, self.channel, self.seed = threshold, channel, seed
 
     @abstractmethod
     def _learn(self, windows: np.ndarray) -> None:
@@ -77,7 +88,7 @@ class Detector(ABC):
 
     def fit(self, normal: Sounds) -> Self:
         """Learn from Recordings or paths, a folder, or a dataset's normal rows."""
-        recordings = read_takes(only_normal(normal))
+        recordings = group_takes(only_normal(normal), self.channel)
         if not recordings:
             raise ValueError("There is no sound to fit on. Pass at least one normal recording.")
         vars(self).pop("threshold_", None)  # If this fit fails, the old one must not seem whole.
@@ -98,12 +109,7 @@ class Detector(ABC):
 
     def timeline(self, recording: Sound) -> np.ndarray:
         """One score for each whole window of a Recording or a file, in order."""
-        scores = []
-        for windows in self._batches(recording):
-            # Silence is the easiest thing to reconstruct, so some methods would score it lowest.
-            dead = _levels(windows) < self._quietest - DEAD_MICROPHONE_DB
-            scores.append(np.maximum(self._score(windows), 2 * self.threshold_ * dead))
-        return np.concatenate(scores, dtype=float)
+        return np.concatenate([self.score_windows(batch) for batch in self._batches(recording)])
 
     def alarms(self, recording: Sound) -> list[Alarm]:
         """Each stretch in which the score stays over `threshold_` for `sustain` windows."""
@@ -121,10 +127,39 @@ class Detector(ABC):
         self._check_fitted()
         return (self.decision_function(recordings) > self.threshold_).astype(int)
 
+    def score_windows(self, windows: np.ndarray) -> np.ndarray:
+        """The scores of windows (windows, `window_length_`) that are already at `sample_rate_`."""
+        if not len(windows):
+            return np.empty(0)
+        # Silence is the easiest thing to reconstruct, so some methods would score it lowest.
+        dead = _levels(windows) < self._quietest - DEAD_MICROPHONE_DB
+        return np.maximum(self._score_in_batches(windows), 2 * self.threshold_ * dead)
+
+    def window_cutter(self, sample_rate: int, source: str, lead: int = 0) -> WindowCutter:
+        """What cuts sound at `sample_rate` into windows to score. `source` names it in errors."""
+        self._check_fitted()
+        if full_band(sample_rate)[1] < self._highest_frequency():
+            raise ValueError(
+                f"{source}: sound at {sample_rate:,} Hz lacks the top of the band that this "
+                f"detector learned at {self.sample_rate_:,} Hz, which alone would raise alarms. "
+                "Record at the higher rate, or fit again on normal sound resampled to the lower."
+            )
+        return WindowCutter(sample_rate, self.sample_rate_, self.window_length_, lead)
+
+    def save(self, path: PathLike) -> None:
+        """Write the settings, what was learned and the threshold, for `load_detector`."""
+        self._check_fitted()
+        save_detector(self, path)
+
+    @property
+    def window_length_(self) -> int:
+        """`window` in samples."""
+        return count_samples(self.window, self.sample_rate_)
+
     @property
     def window_seconds_(self) -> float:
         """`window`, rounded down to whole samples."""
-        return self._window_length / self.sample_rate_
+        return self.window_length_ / self.sample_rate_
 
     def summary(self) -> str:
         """What the detector was fitted on, and how much held-out sound supports its threshold."""
@@ -159,30 +194,37 @@ class Detector(ABC):
     def __repr__(self) -> str:
         return self.summary()
 
-    @property
-    def _window_length(self) -> int:
-        return count_samples(self.window, self.sample_rate_)
+    def _settings(self) -> dict[str, Any]:
+        """The arguments that would make this detector again."""
+        names = [*inspect.signature(Detector).parameters, *inspect.signature(type(self)).parameters]
+        return {name: getattr(self, name) for name in names if name != "options"}
+
+    def _state(self) -> State:
+        """All that `fit` found. Subclasses add what they learned."""
+        return {name.strip("_"): np.asarray(getattr(self, name)) for name in FITTED}
+
+    def _restore(self, state: State) -> None:
+        for name in FITTED:
+            value = state[name.strip("_")]
+            setattr(self, name, value if value.ndim else value.item())
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "threshold_"):
             raise RuntimeError(f"This {type(self).__name__} is not fitted. Call fit(normal) first.")
 
-    def _check_rate(self, piece: Recording, source: Sound) -> Recording:
-        if full_band(piece.sample_rate)[1] < self._highest_frequency():
-            raise ValueError(
-                f"{source}: sound at {piece.sample_rate:,} Hz lacks the top of the band that this "
-                f"detector learned at {self.sample_rate_:,} Hz, which alone would raise alarms. "
-                "Record at the higher rate, or fit again on normal sound resampled to the lower."
-            )
-        return piece
-
     def _windows_of_takes(self, recordings: list[list[Recording]]) -> list[np.ndarray]:
         """Each take's windows, in time order across its microphones."""
-        length = self._window_length
+        length = self.window_length_
         if length < self._shortest_window():
             shortest = self._shortest_window() / self.sample_rate_
             raise ValueError(
                 f"window={self.window} s is too short here: use {shortest:.3g} or more."
+            )
+        seconds = sum(max(r.duration for r in take) for take in recordings)
+        if round(seconds, 1) < SHORTEST_SECONDS:
+            raise ValueError(
+                f"There is {seconds:.1f} s of normal sound, and fitting needs "
+                f"{SHORTEST_SECONDS} s. Record more: one take of 20 s is enough."
             )
         takes = []
         for take in recordings:
@@ -193,7 +235,7 @@ class Detector(ABC):
         if (count := sum(map(len, takes))) < FEWEST_WINDOWS:
             raise ValueError(
                 f"The normal sound holds {count} whole windows of {self.window:g} s, and fitting "
-                f"needs {FEWEST_WINDOWS}. Record more: one take of 20 s is enough."
+                f"needs {FEWEST_WINDOWS}. Record longer takes, or choose a shorter window=."
             )
         if not any(np.ptp(take) for take in takes):
             raise ValueError("The normal sound is silent. Check the microphone, and record again.")
@@ -208,7 +250,7 @@ class Detector(ABC):
     def _held_out_threshold(self, learned: np.ndarray) -> float:
         scores, rate = self.held_out_scores_, self.false_alarm_rate
         threshold = held_out_threshold(scores, rate)
-        if self._takes < 3:
+        if self._takes < TAKES_TO_FORESEE_ANOTHER:
             return threshold
         # Windows of one take score alike, so a new take is foreseen only as well as the number of
         # takes allows. The few held out may agree by chance: the learned ones bound the spread.
@@ -225,16 +267,18 @@ class Detector(ABC):
         sound, *others = list_sounds(recording)
         if others:
             raise ValueError("This takes one recording. For several, use decision_function.")
-        waiting, count = np.empty(0, np.float32), 0
-        for piece in resampled(
-            (self._check_rate(piece, sound) for piece in in_pieces(sound)), self.sample_rate_
-        ):
-            waiting = np.concatenate([waiting, piece])
-            if len(windows := cut(waiting, self._window_length)):
-                yield windows
-                waiting, count = waiting[windows.size :], count + len(windows)
-        if count == 0:
+        batches = filter(len, self._cut(sound))
+        if (first := next(batches, None)) is None:
             raise ValueError(
                 f"{sound} is shorter than one window of {self.window:g} s. "
                 "Use a longer recording, or fit with a shorter window=."
             )
+        return itertools.chain([first], batches)
+
+    def _cut(self, sound: Sound) -> Iterator[np.ndarray]:
+        cutter = None
+        for piece in in_pieces(sound, self.channel):
+            cutter = cutter or self.window_cutter(piece.sample_rate, str(sound))
+            yield cutter.feed(piece.mono().samples)
+        if cutter:
+            yield cutter.finish()

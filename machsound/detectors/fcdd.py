@@ -7,11 +7,13 @@ import soxr
 
 from machsound.audio import cut
 from machsound.datasets.dataset import Dataset
+from machsound.datasets.sounds import Sounds, group_takes
 from machsound.detectors.base import Detector
 from machsound.detectors.blocks import block_starts, covering_blocks, random_blocks
-from machsound.detectors.takes import Sound, Sounds, read_takes
+from machsound.detectors.saving import State
 from machsound.models.fcdd import BLOCK_LENGTH, FCDD, fcdd_loss
-from machsound.training import apply, seeded, train
+from machsound.reading import Sound
+from machsound.training import apply, seeded, set_weights, train, weights
 
 
 def add_tones(blocks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -95,7 +97,7 @@ class FCDDDetector(Detector):
 
     def _anomalous_blocks(self, windows: np.ndarray) -> np.ndarray:
         if self.anomalies is not None:
-            recordings = [r for take in read_takes(self.anomalies) for r in take]
+            recordings = [r for take in group_takes(self.anomalies, self.channel) for r in take]
             windows = np.concatenate(
                 [cut(r.resample(self.sample_rate_).samples, BLOCK_LENGTH) for r in recordings]
             )
@@ -107,3 +109,15 @@ class FCDDDetector(Detector):
     def _score(self, windows: np.ndarray) -> np.ndarray:
         scores = apply(self.model_.score, covering_blocks(windows, BLOCK_LENGTH))
         return scores.reshape(len(windows), -1).mean(axis=1)
+
+    def _settings(self) -> dict[str, Any]:
+        return super()._settings() | {"anomalies": None}  # Training sound is never saved.
+
+    def _state(self) -> State:
+        return super()._state() | weights(self.model_, "model.")
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.model_ = FCDD(self.backbone, pretrained=False)  # The file has every weight.
+        self.model_.description = FCDD.describe(self.backbone, pretrained=self.pretrained)
+        set_weights(self.model_, "model.", state)

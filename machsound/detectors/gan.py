@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from machsound.detectors.base import Detector
+from machsound.detectors.saving import State
 from machsound.features import Band, ImageScale, spectrogram_images
 from machsound.models.gan import Discriminator, Generator
-from machsound.training import search, seeded, train_gan
+from machsound.training import search, seeded, set_weights, train_gan, weights
 
 IMAGES_SHOWN = 6_000
 
@@ -30,7 +31,8 @@ class GANDetector(Detector):
         **options: Any,
     ) -> None:
         super().__init__(false_alarm_rate, **options)
-        self.band, self.epochs, self.steps = band, epochs, steps
+        self.band = None if band is None else (band[0], band[1])
+        self.epochs, self.steps = epochs, steps
 
     def _highest_frequency(self) -> float:
         highest = super()._highest_frequency()
@@ -49,3 +51,12 @@ class GANDetector(Detector):
     def _score(self, windows: np.ndarray) -> np.ndarray:
         images = self._scale(spectrogram_images(windows, self.sample_rate_, self.band))
         return search(self.generator_, images, steps=self.steps, progress=False).losses[:, -1]
+
+    def _state(self) -> State:
+        generator = weights(self.generator_, "generator.")  # Scoring needs no discriminator.
+        return super()._state() | generator | {"scale": np.array(self._scale)}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self._scale, self.generator_ = ImageScale(*state["scale"].tolist()), Generator()
+        set_weights(self.generator_, "generator.", state)

@@ -47,13 +47,11 @@ class FCDD(nn.Module):
         super().__init__()
         if backbone not in BACKBONES:
             raise ValueError(f"backbone is one of {BACKBONES}, not {backbone!r}.")
+        self.description = self.describe(backbone, pretrained=pretrained)
         if backbone == "small":
-            self.description = "a small 1D network, trained from scratch"
             self.backbone = nn.Sequential()
             stages = [(1, 32, 15, 2), (32, 32, 5, 2), (32, 64, 5, 2), (64, 64, 3, 1)]
         else:
-            weights = "ImageNet" if pretrained else "random"
-            self.description = f"a folded, frozen {backbone.upper()} with {weights} weights"
             layers = fold(vgg_layers(backbone, pretrained=pretrained))
             self.backbone = nn.Sequential(AsColour(), *layers).requires_grad_(False)
             stages = [(512, 512, 3, 1)] * 2
@@ -62,6 +60,13 @@ class FCDD(nn.Module):
             nn.Conv1d(stages[-1][1], 1, 1),
             nn.Flatten(),
         )
+
+    @staticmethod
+    def describe(backbone: str, *, pretrained: bool) -> str:
+        if backbone == "small":
+            return "a small 1D network, trained from scratch"
+        weights = "ImageNet" if pretrained else "random"
+        return f"a folded, frozen {backbone.upper()} with {weights} weights"
 
     def features(self, blocks: Tensor) -> Tensor:
         """What the head sees. Nothing here learns, so once is enough for all the epochs."""

@@ -12,10 +12,10 @@ from sklearn import metrics
 
 from machsound.datasets.dataset import Span
 from machsound.detectors.base import Detector
-from machsound.detectors.takes import Sound
 from machsound.detectors.thresholds import find_alarms
 from machsound.evaluation import auc, labelled
 from machsound.plots.style import ANOMALOUS, INK, NORMAL, PALETTE, mark_faults, panels, plain
+from machsound.reading import Sound
 
 Scores = tuple[np.ndarray, np.ndarray]
 """The scores of normal sound, and of anomalous sound."""

@@ -1,11 +1,15 @@
-"""Figures with sliders. Each keeps its own copy of its data, so a later cell can't break it."""
+"""Sliders, the recorder and the monitor. Each keeps its data, so a later cell can't break it."""
 
+from machsound.widgets.monitor import LiveMonitor
+from machsound.widgets.recorder import Recorder
 from machsound.widgets.scores import HeatmapSlider, SearchSlider, ThresholdSlider
 from machsound.widgets.sound import BlockLengthSlider, SpectrogramSliders
 
 __all__ = [
     "BlockLengthSlider",
     "HeatmapSlider",
+    "LiveMonitor",
+    "Recorder",
     "SearchSlider",
     "SpectrogramSliders",
     "ThresholdSlider",

@@ -51,9 +51,10 @@ class LiveFigure(ipywidgets.VBox):
             artist.set_visible(True)
         self._repaint()
         for control in controls:
-            control.observe(self._follow, "value")
+            control.observe(self.redraw, "value")
 
-    def _follow(self, _change: object) -> None:
+    def redraw(self, _change: object = None) -> None:
+        """Bring the picture up to date."""
         self.update()
         self._repaint()
 

@@ -29,6 +29,7 @@ dependencies:
   - soxr-python>=0.5
   - torchvision>=0.19
   - tqdm>=4.66
+  - voila>=0.5
   - pip
   - pip:
       - --editable .

@@ -5,7 +5,7 @@
     python start.py install    stop there
     python start.py refresh    run the lessons and tidy them for committing
 
-Further arguments go to JupyterLab, pytest or the refresh tool.
+prepare, demo and site run the machsound command. Further arguments are passed on.
 """
 
 import os
@@ -20,6 +20,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 INSTALLED = VENV / "machsound-installed.txt"
 GIGABYTES = 8 if sys.platform == "linux" else 3  # On Linux, PyPI's torch brings CUDA with it.
 COMMANDS = {"test": ["pytest"], "refresh": ["tools.lessons"], "install": []}
+COMMANDS |= {name: ["machsound", name] for name in ("prepare", "demo", "site")}
 
 
 def python(*arguments: str) -> int:

@@ -24,7 +24,8 @@ class _UnknownCode(Exception):
 
 def _code_version() -> str:
     files = sorted(PACKAGE.rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    # As text, so that a cache copied to Windows survives its line endings.
+    return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()
 
 
 _LOADED_VERSION = _code_version()

@@ -80,7 +80,10 @@ def frame_length(clip_length: int, sample_rate: int) -> int:
 def mel_statistics(clips: np.ndarray, sample_rate: int, bands: int = 64) -> np.ndarray:
     """The mean and the deviation over time of each mel band's level: shape (..., 2 * bands)."""
     length = frame_length(clips.shape[-1], sample_rate)
-    levels = decibels(_mel_filters(sample_rate, length, bands) @ stft_power(clips, length))
+    filters, rows = _mel_filters(sample_rate, length, bands), clips.reshape(-1, clips.shape[-1])
+    # Clip by clip: all the spectrograms at once would take several times the sound's memory.
+    levels = np.stack([decibels(filters @ stft_power(clip, length)) for clip in rows])
+    levels = levels.reshape(*clips.shape[:-1], *levels.shape[1:])
     return np.concatenate([levels.mean(axis=-1), levels.std(axis=-1)], axis=-1)
 
 

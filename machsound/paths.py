@@ -9,15 +9,28 @@ PathLike = str | os.PathLike[str]
 PACKAGE = Path(__file__).resolve().parent
 
 
+def _find_course() -> Path | None:
+    here = Path.cwd()
+    places = here, *here.parents, PACKAGE.parent
+    return next((p for p in places if (p / "notebooks" / "00_start_here.ipynb").is_file()), None)
+
+
+def course_folder() -> Path:
+    """The folder that holds `notebooks/`: here or above, or else beside the package."""
+    if (course := _find_course()) is None:
+        raise FileNotFoundError("The course's notebooks are not here. Run this in its folder.")
+    return course
+
+
+def lessons() -> list[Path]:
+    return sorted((course_folder() / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+
+
 def data_folder() -> Path:
     """`MACHSOUND_DATA` if it is set, else the course's `data/`, else `data/` in this folder."""
     if chosen := os.environ.get("MACHSOUND_DATA"):
         return Path(chosen).expanduser()
-    here = Path.cwd()
-    for folder in (here, *here.parents, PACKAGE.parent):
-        if (folder / "notebooks" / "00_start_here.ipynb").is_file():
-            return folder / "data"
-    return here / "data"
+    return (_find_course() or Path.cwd()) / "data"
 
 
 def locate(path: PathLike) -> Path:

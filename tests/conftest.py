@@ -12,8 +12,8 @@ matplotlib.use("Agg")
 
 @pytest.fixture(autouse=True)
 def data_folder(request, tmp_path, monkeypatch):
-    """Each test gets an empty data folder. The lessons keep the course's own, and its cache."""
-    if request.module.__name__ != "test_lessons":
+    """Each test gets an empty data folder. Lessons and demos keep the course's own."""
+    if request.module.__name__ not in ("test_lessons", "test_demos"):
         monkeypatch.setenv("MACHSOUND_DATA", str(tmp_path / "data"))
     return tmp_path / "data"
 

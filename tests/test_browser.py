@@ -1,8 +1,6 @@
 """The recorder and the monitor, used as a student uses them."""
 
 import ast
-import importlib.util
-import os
 import re
 
 import av
@@ -13,11 +11,7 @@ import machsound as ms
 from machsound import features
 from tools import browser
 
-pytestmark = pytest.mark.skipif(
-    "MACHSOUND_BROWSER" not in os.environ
-    and not (browser.CHROMIUM and importlib.util.find_spec("playwright")),
-    reason="needs Chromium and Playwright",
-)
+pytestmark = browser.needed
 
 RATE = 48_000
 RECORDER = "import machsound as ms\nms.widgets.Recorder('{}')"

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from machsound import features
-from machsound.evaluation import auc, most_accurate_threshold, outcome
+from machsound.evaluation import auc, cheapest_threshold, outcome
 
 SINE = 0.5 * np.sin(2 * np.pi * 1000 * np.arange(16_000) / 16_000, dtype="f4")
 
@@ -52,4 +52,4 @@ def test_counts_and_rates_worked_out_by_hand():
     assert result == (3, 1, 1, 4)
     assert (result.false_alarm_rate, result.recall, result.precision) == (0.25, 0.8, 0.8)
     assert auc(normal, anomalous) == pytest.approx(17.5 / 20)
-    assert outcome(normal, anomalous, most_accurate_threshold(normal, anomalous)).accuracy == 7 / 9
+    assert outcome(normal, anomalous, cheapest_threshold(normal, anomalous)).accuracy == 7 / 9

@@ -17,8 +17,8 @@ each_lesson = pytest.mark.parametrize("lesson", lessons.LESSONS, ids=lambda path
 MOVE_EVERY_SLIDER = f"""
 import runpy
 check = runpy.run_path({str(TESTS / "sliders.py")!r})["assert_every_control_moves_the_picture"]
-live = [shown for shown in Out.values() if isinstance(shown, ms.widgets.live.LiveFigure)]
-assert len(live) == sum(cell.count("widgets.") for cell in In[:-1])
+live = [shown for shown in Out.values() if type(shown).__name__.endswith(("Slider", "Sliders"))]
+assert len(live) == sum(cell.count("Slider") for cell in In[:-1])
 for widget in live:
     check(widget)
 """
@@ -38,6 +38,9 @@ def test_a_fresh_clone_shows_every_output(lesson):
     bundles = [output.get("data", {}) for cell in code for output in cell.outputs]
     assert all(cell.execution_count for cell in code), "run: python start.py refresh"
     assert any("image/png" in bundle for bundle in bundles)
+    for cell in code:
+        if any("image/png" in output.get("data", {}) for output in cell.outputs):
+            assert cell.metadata.get("mystnb", {}).get("image", {}).get("alt"), cell.source
 
 
 def test_tidying_keeps_the_still_picture_and_the_last_progress_line():

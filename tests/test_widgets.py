@@ -38,7 +38,7 @@ def test_the_threshold_sliders_counts_are_scikit_learns(spread):
     shown = []
     for threshold in (1.05, *ends(widget.threshold)):
         widget.threshold.value = threshold
-        shown.append([int(cell.get_text().split()[0]) for cell in widget.cells])
+        shown.append([int(cell.get_text().split()[0]) for cell in widget.plot.cells])
         assert shown[-1] == confusion_matrix(truth, values > threshold).ravel().tolist()
     assert shown[1:] == [[0, 60, 0, 40], [60, 0, 40, 0]]
 

@@ -1,18 +1,23 @@
-"""Real JupyterLab in headless Chromium, with a file as its microphone."""
+"""Real JupyterLab and Voilà in headless Chromium, with a file as its microphone."""
 
 import contextlib
+import importlib.util
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
+import psutil
+import pytest
 
 CHROMIUM = os.environ.get("MACHSOUND_BROWSER") or shutil.which("chromium")
 INSECURE_HOST = "lab.test"  # Chromium is told that it means this computer, but it isn't localhost.
@@ -32,6 +37,54 @@ if (open) navigator.mediaDevices.getUserMedia = async (wanted) => {
   return stream;
 };
 """
+
+
+needed = pytest.mark.skipif(
+    "MACHSOUND_BROWSER" not in os.environ
+    and not (CHROMIUM and importlib.util.find_spec("playwright")),
+    reason="needs Chromium and Playwright",
+)
+
+
+@contextlib.contextmanager
+def _page(*options: str, height: int = 1000, allowed: bool = True) -> Iterator[Any]:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM,
+            args=[*OFFLINE, "--use-fake-device-for-media-stream", *options],
+        )
+        page = browser.new_page(
+            viewport={"width": 1280, "height": height}, permissions=["microphone"] * allowed
+        )
+        page.set_default_timeout(90_000)
+        page.add_init_script(REMEMBER_MICROPHONES)
+        yield page
+        browser.close()
+
+
+@contextlib.contextmanager
+def demo(name: str) -> Iterator[Any]:
+    """A 1280 × 720 page that shows `machsound demo NAME`. `page.seconds` is how long that took."""
+    with _page(height=720) as page, tempfile.TemporaryDirectory() as folder:
+        start, log = time.perf_counter(), Path(folder, "log")
+        command = [sys.executable, "-m", "machsound", "demo", name, "--no-browser"]
+        with log.open("wb") as file:
+            server = psutil.Popen(command, stdout=file, stderr=file)
+        try:
+            while not (address := re.search(r"(http://127\S+token=\w+)\s", log.read_text("utf-8"))):
+                if server.poll() is not None or time.perf_counter() > start + 60:
+                    raise TimeoutError(log.read_text("utf-8"))
+                time.sleep(0.02)
+            page.goto(address[1], wait_until="commit")
+            page.wait_for_function("document.querySelector('img.widget-image')?.naturalWidth")
+            page.seconds = time.perf_counter() - start
+            yield page
+        finally:
+            for voila in server.children():
+                voila.terminate()
+            server.wait()
 
 
 class Lab:
@@ -70,30 +123,18 @@ class Lab:
         self, *cells: str, microphone: Path, allowed: bool = True, host: str = "127.0.0.1"
     ) -> Iterator[Any]:
         """A Playwright page on a new notebook of these cells, of which the first has been run."""
-        from playwright.sync_api import sync_playwright
-
         name = secrets.token_hex(4)
         notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(notebook, self.folder / f"{name}.ipynb")
-        fake = [
-            "--use-fake-device-for-media-stream",
-            f"--use-file-for-fake-audio-capture={microphone}%noloop",
-        ]
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE + fake)
-            page = browser.new_page(
-                viewport={"width": 1280, "height": 1000}, permissions=["microphone"] * allowed
-            )
-            page.set_default_timeout(90_000)
-            page.add_init_script(REMEMBER_MICROPHONES)
+        sound = f"--use-file-for-fake-audio-capture={microphone}%noloop"
+        with _page(sound, allowed=allowed) as page:
             place = f"lab/workspaces/{name}/tree/{name}.ipynb"
             page.goto(f"http://{host}:{self._port}/{place}?token={self._token}")
             page.get_by_text("| Idle").wait_for()
             run_cell(page, 0)
             page.locator(".machsound").wait_for()
             yield page
-            browser.close()
 
 
 def run_cell(page: Any, number: int) -> None:
@@ -102,5 +143,5 @@ def run_cell(page: Any, number: int) -> None:
 
 
 def microphone_states(page: Any) -> list[str]:
-    """ "live" or "ended", for each time that the page has opened the microphone."""
+    """Either live or ended, for each time that the page has opened the microphone."""
     return page.evaluate("microphones.map((track) => track.readyState)")

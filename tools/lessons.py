@@ -16,25 +16,13 @@ from pathlib import Path
 from unittest import mock
 
 import nbformat
-from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
-NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
-LESSONS = sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
-DEFAULT_DATA = 'DATA = "workshop"'
+from machsound import paths
+from machsound.course import run
 
-
-def run(lesson: Path, *, data: str = "workshop", then: str = "") -> NotebookNode:
-    """Run a lesson in a fresh kernel with `DATA` set to `data`, and after it the code `then`."""
-    notebook = nbformat.read(lesson, as_version=4)
-    (set_up,) = (c for c in notebook.cells if c.cell_type == "code" and DEFAULT_DATA in c.source)
-    if data != "workshop":
-        set_up.source = set_up.source.replace(DEFAULT_DATA, f"DATA = {data!r}")
-    if then:
-        notebook.cells.append(nbformat.v4.new_code_cell(then))
-    client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False)
-    return client.execute(cwd=str(lesson.parent))
+LESSONS = paths.lessons()
 
 
 @contextlib.contextmanager

@@ -109,7 +109,7 @@ class Detector(ABC):
 
     def timeline(self, recording: Sound) -> np.ndarray:
         """One score for each whole window of a Recording or a file, in order."""
-        return np.concatenate([self.score_windows(batch) for batch in self._batches(recording)])
+        return np.concatenate([self.score_windows(batch) for batch in self.windows(recording)])
 
     def alarms(self, recording: Sound) -> list[Alarm]:
         """Each stretch in which the score stays over `threshold_` for `sustain` windows."""
@@ -261,7 +261,7 @@ class Detector(ABC):
         batches = np.array_split(windows, min(len(windows), 1 + windows.size // BATCH_SAMPLES))
         return np.concatenate([self._score(batch) for batch in batches], dtype=float)
 
-    def _batches(self, recording: Sound) -> Iterator[np.ndarray]:
+    def windows(self, recording: Sound) -> Iterator[np.ndarray]:
         """Whole windows at the fitted rate, a few at a time, however long the sound is."""
         self._check_fitted()
         sound, *others = list_sounds(recording)

@@ -37,7 +37,7 @@ def at_other_speeds(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray
 
 
 class FCDDDetector(Detector):
-    """Scores a window by the mean FCDD score of all its 224-sample blocks.
+    """Scores a window by the mean FCDD score of the hottest tenth of its 224-sample blocks.
 
     `backbone` and `pretrained` are as in `models.FCDD`. Training sets `blocks` normal blocks
     against as many anomalies: made-up ones or, as in the paper, blocks of the recordings in
@@ -59,13 +59,13 @@ class FCDDDetector(Detector):
         self.backbone, self.pretrained = backbone, pretrained
         self.anomalies = anomalies.anomalous if isinstance(anomalies, Dataset) else anomalies
         # VGG's head costs some fifty times as much for each block.
-        self.blocks = blocks or (20_000 if backbone == "small" else 1_500)
+        self.blocks = blocks or (8_000 if backbone == "small" else 1_500)
         self.epochs = epochs
 
     def heatmap(self, recording: Sound) -> np.ndarray:
         """The anomaly heat of each sample, at `sample_rate_`, to the end of the last window."""
         maps = []
-        for windows in self._batches(recording):
+        for windows in self.windows(recording):
             heat = apply(self.model_.heatmap, covering_blocks(windows, BLOCK_LENGTH))
             starts = block_starts(windows.shape[1], BLOCK_LENGTH)
             joined = np.empty_like(windows)
@@ -80,7 +80,9 @@ class FCDDDetector(Detector):
 
     def _learn(self, windows: np.ndarray) -> None:
         with seeded(self.seed):
-            self.model_ = FCDD(self.backbone, pretrained=self.pretrained)
+            self.model_ = FCDD(
+                self.backbone, pretrained=self.pretrained, scale=float(windows.std())
+            )
         if self.anomalies is None and windows.shape[1] >= 2 * BLOCK_LENGTH:
             windows = at_other_speeds(windows, np.random.default_rng(self.seed))
         normal = random_blocks(windows, BLOCK_LENGTH, self.blocks, self.seed)
@@ -108,7 +110,9 @@ class FCDDDetector(Detector):
 
     def _score(self, windows: np.ndarray) -> np.ndarray:
         scores = apply(self.model_.score, covering_blocks(windows, BLOCK_LENGTH))
-        return scores.reshape(len(windows), -1).mean(axis=1)
+        # Many faults come and go within a second, and a mean of all would water them down.
+        ranked = np.sort(scores.reshape(len(windows), -1), axis=1)
+        return ranked[:, -max(1, ranked.shape[1] // 10) :].mean(axis=1)
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"anomalies": None}  # Training sound is never saved.

@@ -9,7 +9,8 @@ from machsound.detectors.base import Detector
 from machsound.detectors.saving import State
 from machsound.features import Band, ImageScale, spectrogram_images
 from machsound.models.gan import Discriminator, Generator
-from machsound.training import search, seeded, set_weights, train_gan, weights
+from machsound.reading import Sound
+from machsound.training import apply, search, seeded, set_weights, train_gan, weights
 
 IMAGES_SHOWN = 6_000
 
@@ -34,6 +35,12 @@ class GANDetector(Detector):
         self.band = None if band is None else (band[0], band[1])
         self.epochs, self.steps = epochs, steps
 
+    def imitations(self, recording: Sound) -> tuple[np.ndarray, np.ndarray]:
+        """The first window's image, and the generator's best imitation after each search step."""
+        target = self._images(next(self.windows(recording))[:1])
+        found = search(self.generator_, target, steps=self.steps, progress=False)
+        return target[0], apply(self.generator_, found.z[0])
+
     def _highest_frequency(self) -> float:
         highest = super()._highest_frequency()
         return min(self.band[1], highest) if self.band else highest
@@ -49,8 +56,11 @@ class GANDetector(Detector):
         )
 
     def _score(self, windows: np.ndarray) -> np.ndarray:
-        images = self._scale(spectrogram_images(windows, self.sample_rate_, self.band))
-        return search(self.generator_, images, steps=self.steps, progress=False).losses[:, -1]
+        found = search(self.generator_, self._images(windows), steps=self.steps, progress=False)
+        return found.losses[:, -1]
+
+    def _images(self, windows: np.ndarray) -> np.ndarray:
+        return self._scale(spectrogram_images(windows, self.sample_rate_, self.band))
 
     def _state(self) -> State:
         generator = weights(self.generator_, "generator.")  # Scoring needs no discriminator.

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 from scipy import fft, ndimage
-from sklearn.covariance import ledoit_wolf
 
 from machsound.detectors.base import Detector
 from machsound.detectors.holdout import deal_folds, lone_takes
@@ -20,6 +19,8 @@ VIEWS = ("spectrum", "flutter", "tones")
 HANDICAPS = np.array([0, 1, 1])
 LEAST_SPREAD_DB = 0.05
 GAIN_DB = 1
+# How alike a moved microphone changes two bands: more so, the nearer they are.
+SMOOTH = np.exp(-0.5 * (np.subtract.outer(np.arange(BANDS), np.arange(BANDS)) / (BANDS / 2)) ** 2)
 
 
 def describe(windows: np.ndarray, sample_rate: int) -> list[np.ndarray]:
@@ -59,13 +60,18 @@ class Usual(NamedTuple):
     @classmethod
     def of(cls, views: list[np.ndarray], takes: int) -> Self:
         means = [view.mean(axis=0, dtype=float) for view in views]
-        spreads = [np.maximum(view.std(axis=0, dtype=float), LEAST_SPREAD_DB) for view in views]
-        # Shrunk, so that a few windows are enough to estimate it.
-        covariance = ledoit_wolf((views[0] - means[0]) / spreads[0], assume_centered=True)[0]
-        # A microphone never stands in quite the same place, which few takes may not show.
-        covariance += np.outer(GAIN_DB / spreads[0], GAIN_DB / spreads[0]) / takes
+        # The spectrum's unit is its jitter from one window to the next, which, unlike its spread,
+        # stays small when the takes hold very different states.
+        jitter = np.median(np.abs(np.diff(views[0], axis=0)), axis=0)
+        spreads = [jitter, *(view.std(axis=0) for view in views[1:])]
+        spreads = [spread.astype(float).clip(LEAST_SPREAD_DB) for spread in spreads]
+        z, gain = (views[0] - means[0]) / spreads[0], GAIN_DB / spreads[0]
+        covariance = z.T @ z / len(z)
+        # Few windows can't show every way in which normal sound jitters, and few takes may not
+        # show that a microphone never stands in quite the same place.
+        covariance += np.eye(BANDS) * BANDS / len(z) + np.outer(gain, gain) * SMOOTH / takes
         variances, directions = np.linalg.eigh(covariance)
-        return cls(means, spreads, directions / np.sqrt(variances.clip(1e-6)) @ directions.T)
+        return cls(means, spreads, directions / np.sqrt(variances) @ directions.T)
 
     def surprise(self, views: list[np.ndarray]) -> list[np.ndarray]:
         """For each view, how much each frequency of each window adds to its distance."""
@@ -97,7 +103,7 @@ class SpectralDetector(Detector):
 
     def view_scores(self, recording: Sound) -> pd.DataFrame:
         """Each view's score for each window. The highest is the window's score."""
-        scores = np.concatenate([self._view_scores(batch) for batch in self._batches(recording)])
+        scores = np.concatenate([self._view_scores(batch) for batch in self.windows(recording)])
         return self._table(scores, pd.Index(VIEWS, name="view"))
 
     def blame(self, recording: Sound) -> pd.DataFrame:
@@ -105,7 +111,7 @@ class SpectralDetector(Detector):
         rate = self.sample_rate_
         filters = band_filters(rate, frame_length(self.window_length_, rate))
         shared = []
-        for windows in self._batches(recording):
+        for windows in self.windows(recording):
             views = self._describe(windows)
             spectrum, flutter, tones = self._usual.surprise(views)
             scores = self._standardised(self._usual.distances(views))

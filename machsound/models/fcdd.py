@@ -32,6 +32,24 @@ def _stage(inputs: int, outputs: int, taps: int, stride: int = 1) -> list[nn.Mod
     return [conv, nn.BatchNorm1d(outputs), nn.ReLU()]
 
 
+class MinMax(nn.Module):
+    def forward(self, blocks: Tensor) -> Tensor:
+        return min_max(blocks)
+
+
+class Emphasis(nn.Module):
+    """Turns the rumble down, and divides all blocks by one scale, so that louder stays louder."""
+
+    scale: Tensor
+
+    def __init__(self, scale: float) -> None:
+        super().__init__()
+        self.register_buffer("scale", torch.tensor(float(scale)))
+
+    def forward(self, blocks: Tensor) -> Tensor:
+        return (0.3 * blocks + 0.7 * blocks.diff(prepend=blocks[..., :1])) / self.scale
+
+
 class FCDDHead(nn.Sequential):
     """The layers of FCDD that learn."""
 
@@ -40,20 +58,23 @@ class FCDD(nn.Module):
     """Blocks (batch, 224) give maps φ (batch, 28), which training pushes to 0 for normal sound.
 
     `backbone="vgg19"` is the paper's network, folded and frozen, under a head that learns. It has
-    ImageNet weights (a download) unless `pretrained=False`. "small" is ours: all of it learns.
+    ImageNet weights (a download) unless `pretrained=False`. "small" is ours: all of it learns, and
+    it divides every block by one `scale`, where the paper stretches each by `min_max`.
     """
 
-    def __init__(self, backbone: str = "small", *, pretrained: bool = True) -> None:
+    def __init__(
+        self, backbone: str = "small", *, pretrained: bool = True, scale: float = 1
+    ) -> None:
         super().__init__()
         if backbone not in BACKBONES:
             raise ValueError(f"backbone is one of {BACKBONES}, not {backbone!r}.")
         self.description = self.describe(backbone, pretrained=pretrained)
         if backbone == "small":
-            self.backbone = nn.Sequential()
+            self.backbone = nn.Sequential(Emphasis(scale))
             stages = [(1, 32, 15, 2), (32, 32, 5, 2), (32, 64, 5, 2), (64, 64, 3, 1)]
         else:
             layers = fold(vgg_layers(backbone, pretrained=pretrained))
-            self.backbone = nn.Sequential(AsColour(), *layers).requires_grad_(False)
+            self.backbone = nn.Sequential(MinMax(), AsColour(), *layers).requires_grad_(False)
             stages = [(512, 512, 3, 1)] * 2
         self.head = FCDDHead(
             *(layer for stage in stages for layer in _stage(*stage)),
@@ -70,7 +91,7 @@ class FCDD(nn.Module):
 
     def features(self, blocks: Tensor) -> Tensor:
         """What the head sees. Nothing here learns, so once is enough for all the epochs."""
-        return self.backbone(min_max(blocks).unsqueeze(1))
+        return self.backbone(blocks.unsqueeze(1))
 
     def forward(self, blocks: Tensor) -> Tensor:
         return self.head(self.features(blocks))

@@ -1,5 +1,6 @@
 """The course's figures. Each function takes data, and an optional `ax` to draw on."""
 
+from machsound.plots.detectors import auc_table, blame, timeline
 from machsound.plots.results import (
     confusion,
     curves,
@@ -7,7 +8,6 @@ from machsound.plots.results import (
     roc,
     score_histograms,
     splits,
-    timeline,
 )
 from machsound.plots.sound import block_grid, heatmap, images, spectra, spectrogram, waveform
 from machsound.plots.style import ANOMALOUS, NORMAL, panels, plain, source, use_course_style
@@ -15,6 +15,8 @@ from machsound.plots.style import ANOMALOUS, NORMAL, panels, plain, source, use_
 __all__ = [
     "ANOMALOUS",
     "NORMAL",
+    "auc_table",
+    "blame",
     "block_grid",
     "confusion",
     "curves",

@@ -10,12 +10,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 from sklearn import metrics
 
-from machsound.datasets.dataset import Span
-from machsound.detectors.base import Detector
-from machsound.detectors.thresholds import find_alarms
 from machsound.evaluation import auc, labelled
-from machsound.plots.style import ANOMALOUS, INK, NORMAL, PALETTE, mark_faults, panels, plain
-from machsound.reading import Sound
+from machsound.plots.style import ANOMALOUS, INK, NORMAL, PALETTE, panels, plain
 
 Scores = tuple[np.ndarray, np.ndarray]
 """The scores of normal sound, and of anomalous sound."""
@@ -139,30 +135,4 @@ def precision_recall(scores: Mapping[str, Scores], *, ax: Axes | None = None) ->
     ax.set_ylim(0, 105)
     if len(scores) > 1:
         ax.legend(loc="lower left")
-    return ax
-
-
-def timeline(
-    detector: Detector,
-    recording: Sound,
-    *,
-    title: str = "",
-    faults: Sequence[Span] = (),
-    ax: Axes | None = None,
-) -> Axes:
-    """A detector's score for each window of a recording, with its threshold and alarms."""
-    ax = ax or panels(height=2.6)
-    scores, seconds = detector.timeline(recording), detector.window_seconds_
-    ax.stairs(scores, seconds * np.arange(len(scores) + 1), baseline=None, color=INK, lw=1.5)
-    ax.axhline(detector.threshold_, color="black", linestyle="--", lw=1, label="threshold")
-    for place, alarm in enumerate(
-        find_alarms(scores, detector.threshold_, detector.sustain, seconds)
-    ):
-        name = None if place else "alarm"
-        ax.axvspan(alarm.start, alarm.end, color=ANOMALOUS, alpha=0.25, lw=0, label=name)
-    mark_faults(ax, faults)
-    ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
-    ax.update_datalim([(0, 0), (0, 1.35 * max(scores.max(), detector.threshold_))])
-    ax.autoscale(axis="y")
-    ax.legend(loc="upper right", frameon=True, framealpha=0.9, fontsize="small")
     return ax

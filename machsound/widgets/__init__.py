@@ -2,8 +2,10 @@
 
 from machsound.widgets.monitor import LiveMonitor
 from machsound.widgets.recorder import Recorder
-from machsound.widgets.scores import HeatmapSlider, SearchSlider, ThresholdSlider
+from machsound.widgets.scores import HeatmapSlider, SearchSlider
+from machsound.widgets.showpiece import ThresholdDemo
 from machsound.widgets.sound import BlockLengthSlider, SpectrogramSliders
+from machsound.widgets.threshold import ThresholdSlider
 
 __all__ = [
     "BlockLengthSlider",
@@ -12,5 +14,6 @@ __all__ = [
     "Recorder",
     "SearchSlider",
     "SpectrogramSliders",
+    "ThresholdDemo",
     "ThresholdSlider",
 ]

@@ -14,6 +14,8 @@ from PIL import Image
 
 from machsound.plots.style import WIDTH
 
+STEPS = 300
+
 
 def slider(kind: type, description: str, **options: Any) -> Any:
     """A wide slider with room for its label."""
@@ -22,13 +24,23 @@ def slider(kind: type, description: str, **options: Any) -> Any:
     return kind(description=description, layout=layout, style=style, **options)
 
 
+def threshold_slider(value: float, low: float, high: float, *, log: bool) -> ipywidgets.Widget:
+    """Its ends lie just beyond `low` and `high`: everything raises an alarm, or nothing does."""
+    kind = ipywidgets.FloatLogSlider if log else ipywidgets.FloatSlider
+    ends = np.array([min(low, value), max(high, value)], float)
+    start, end = np.log10(np.maximum(ends, ends[1] * 1e-6)) if log else ends
+    step = (end - start or 1) / STEPS
+    reach = {"min": start - step, "max": end + step, "step": step}
+    return slider(kind, "Threshold", value=value, readout_format=".3g", **reach)
+
+
 class LiveFigure(ipywidgets.VBox):
     """Subclasses draw on `self.figure`, call `start`, and change what moves in `update`."""
 
-    def __init__(self, height: float) -> None:
+    def __init__(self, height: float, width: float = WIDTH, dpi: float | None = None) -> None:
         super().__init__()
         # Not pyplot's, which would show it a second time when the cell ends.
-        self.figure = Figure((WIDTH, height), layout="constrained")
+        self.figure = Figure((width, height), dpi, layout="constrained")
         self.picture = ipywidgets.Image(layout={"max_width": "100%", "align_self": "flex-start"})
         self._canvas = FigureCanvasAgg(self.figure)
 
@@ -37,9 +49,16 @@ class LiveFigure(ipywidgets.VBox):
         raise NotImplementedError
 
     def start(self, controls: Sequence[ipywidgets.ValueWidget], moving: Sequence[Artist]) -> None:
-        """Draw everything else once. After that, a move repaints only `moving` over it."""
-        self.controls, self._moving = controls, moving
+        """Show the controls over the picture, and follow them."""
+        self.controls = controls
         self.children = (*controls, self.picture)
+        self.freeze(moving)
+        for control in controls:
+            control.observe(self.redraw, "value")
+
+    def freeze(self, moving: Sequence[Artist]) -> None:
+        """Draw everything else once. After that, a move repaints only `moving` over it."""
+        self._moving = moving
         self.update()
         self.figure.draw_without_rendering()
         self.figure.set_layout_engine("none")
@@ -50,8 +69,6 @@ class LiveFigure(ipywidgets.VBox):
         for artist in moving:
             artist.set_visible(True)
         self._repaint()
-        for control in controls:
-            control.observe(self.redraw, "value")
 
     def redraw(self, _change: object = None) -> None:
         """Bring the picture up to date."""

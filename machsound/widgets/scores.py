@@ -1,4 +1,4 @@
-"""Sliders for thresholds, and for the steps of a GAN's search."""
+"""Sliders for a heatmap's threshold, and for the steps of a GAN's search."""
 
 from collections.abc import Sequence
 
@@ -9,67 +9,9 @@ from machsound import plots
 from machsound.audio import Recording
 from machsound.datasets.dataset import Span
 from machsound.datasets.faults import fault_mask
-from machsound.evaluation import outcome
 from machsound.features import Band
 from machsound.plots.sound import column_peaks
-from machsound.widgets.live import LiveFigure, slider
-
-STEPS = 300
-
-
-def _threshold_slider(value: float, low: float, high: float, *, log: bool) -> ipywidgets.Widget:
-    """Its ends lie just beyond `low` and `high`: everything raises an alarm, or nothing does."""
-    kind = ipywidgets.FloatLogSlider if log else ipywidgets.FloatSlider
-    ends = np.array([min(low, value), max(high, value)], float)
-    start, end = np.log10(np.maximum(ends, ends[1] * 1e-6)) if log else ends
-    step = (end - start or 1) / STEPS
-    reach = {"min": start - step, "max": end + step, "step": step}
-    return slider(kind, "Threshold", value=value, readout_format=".3g", **reach)
-
-
-class ThresholdSlider(LiveFigure):
-    """One threshold, on the score histograms, the confusion matrix and the two curves."""
-
-    def __init__(
-        self, normal: np.ndarray, anomalous: np.ndarray, threshold: float, *, label: str = "Score"
-    ) -> None:
-        super().__init__(height=5.4)
-        self.scores = (np.array(normal, float), np.array(anomalous, float))
-        axes = self.figure.subplot_mosaic("HHH;CRP")
-        plots.score_histograms(*self.scores, label=label, ax=axes["H"])
-        plots.roc({"": self.scores}, ax=axes["R"])
-        plots.precision_recall({"": self.scores}, ax=axes["P"])
-        names = ["normal", "anomalous"]
-        axes["C"].imshow(np.eye(2), "Greys", vmin=0, vmax=6, aspect="auto")
-        axes["C"].set_xticks([0, 1], names)
-        axes["C"].set_yticks([0, 1], names, rotation=90, va="center")
-        axes["C"].set(xlabel="Predicted", ylabel="True", title="Confusion matrix")
-
-        self.cells = [
-            axes["C"].text(column, row, "", ha="center", va="center", color=colour, size="large")
-            for row, colour in enumerate([plots.NORMAL, plots.ANOMALOUS])
-            for column in (0, 1)
-        ]
-        self.line = axes["H"].axvline(threshold, color="black", linestyle="--")
-        self.dots = [axes[name].plot([], [], "o", color="black", ms=8)[0] for name in "RP"]
-        self.caption = self.figure.suptitle("")
-        everything, log = np.concatenate(self.scores), axes["H"].get_xscale() == "log"
-        self.threshold = _threshold_slider(threshold, everything.min(), everything.max(), log=log)
-        self.start([self.threshold], [self.line, *self.cells, *self.dots, self.caption])
-
-    def update(self) -> None:
-        threshold = self.threshold.value
-        self.outcome = result = outcome(*self.scores, threshold)
-        self.line.set_xdata([threshold, threshold])
-        names = ["quiet", "false\nalarms", "missed", "caught"]
-        for cell, count, name in zip(self.cells, result, names, strict=True):
-            cell.set_text(f"{count:,}\n{name}")
-        self.dots[0].set_data([100 * result.false_alarm_rate], [100 * result.recall])
-        self.dots[1].set_data([100 * result.recall], [100 * result.precision])
-        self.caption.set_text(
-            f"Threshold {threshold:.4g}: false alarms on {result.false_alarm_rate:.1%} of normal "
-            f"sound, and {result.recall:.1%} of anomalies caught"
-        )
+from machsound.widgets.live import LiveFigure, slider, threshold_slider
 
 
 class HeatmapSlider(LiveFigure):
@@ -94,7 +36,7 @@ class HeatmapSlider(LiveFigure):
         (self.over,) = below.plot([], [], ".-", lw=0.7, ms=3, color=plots.ANOMALOUS)
         self.line = below.axhline(threshold, color="black", linestyle="--")
         self.caption = self.figure.suptitle("")
-        self.threshold = _threshold_slider(threshold, heat.min(), heat.max(), log=False)
+        self.threshold = threshold_slider(threshold, heat.min(), heat.max(), log=False)
         self.start([self.threshold], [self.over, self.line, self.caption])
 
     def update(self) -> None:

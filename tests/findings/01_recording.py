@@ -13,3 +13,4 @@ assert mean_level(clipped, 8000, 20_000) > mean_level(machine, 8000, 20_000) + 3
 ranges = levels.groupby("class")["level"].agg(["min", "max"]).sort_values("min")
 assert (ranges["max"] - ranges["min"] > 3).all()
 assert (ranges["max"].to_numpy()[:-1] > ranges["min"].to_numpy()[1:]).all()
+assert "clipping" in ms.check_recording(ms.Recording(overdriven, rate)).kinds

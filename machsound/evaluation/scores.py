@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
+PARTIAL_UP_TO = 0.1
+
 
 def labelled(normal: np.ndarray, anomalous: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two sets of scores as scikit-learn takes them: the truth (1 is anomalous), and the scores."""
@@ -19,13 +21,18 @@ def auc(normal: np.ndarray, anomalous: np.ndarray) -> float:
     return float(metrics.roc_auc_score(*labelled(normal, anomalous)))
 
 
+def partial_auc(normal: np.ndarray, anomalous: np.ndarray) -> float:
+    """DCASE's pAUC: the area up to 10% false alarms, scaled so that chance is again 0.5."""
+    return float(metrics.roc_auc_score(*labelled(normal, anomalous), max_fpr=PARTIAL_UP_TO))
+
+
 class Outcome(NamedTuple):
     """The four counts of a confusion matrix, in reading order."""
 
-    quiet: int
-    false_alarms: int
-    misses: int
-    caught: int
+    quiet: float
+    false_alarms: float
+    misses: float
+    caught: float
 
     @property
     def false_alarm_rate(self) -> float:
@@ -45,6 +52,16 @@ class Outcome(NamedTuple):
     def accuracy(self) -> float:
         return (self.quiet + self.caught) / sum(self)
 
+    def expected(self, windows: float, fault_share: float) -> "Outcome":
+        """The counts that the same rates give in so many windows, if this share is faulty."""
+        faulty, normal = windows * fault_share, windows * (1 - fault_share)
+        false_alarms, caught = normal * self.false_alarm_rate, faulty * self.recall
+        return Outcome(normal - false_alarms, false_alarms, faulty - caught, caught)
+
+    def cost(self, miss_cost: float) -> float:
+        """Of all the mistakes, if a false alarm costs 1."""
+        return self.false_alarms + miss_cost * self.misses
+
     def percentages(self) -> pd.Series:
         """The accuracy overall and for each class, for a table."""
         shares = {
@@ -61,7 +78,8 @@ def outcome(normal: np.ndarray, anomalous: np.ndarray, threshold: float) -> Outc
     return Outcome(len(normal) - false_alarms, false_alarms, len(anomalous) - caught, caught)
 
 
-def most_accurate_threshold(normal: np.ndarray, anomalous: np.ndarray) -> float:
-    """The threshold with the fewest mistakes on these very scores, which flatters them."""
-    candidates = np.unique(labelled(normal, anomalous)[1])
-    return float(max(candidates, key=lambda t: outcome(normal, anomalous, t).accuracy))
+def cheapest_threshold(normal: np.ndarray, anomalous: np.ndarray, miss_cost: float = 1) -> float:
+    """The threshold that costs least on these very scores, if a false alarm costs 1."""
+    scores = np.unique(labelled(normal, anomalous)[1])
+    candidates = [np.nextafter(scores[0], -np.inf), *scores]
+    return float(min(candidates, key=lambda t: outcome(normal, anomalous, t).cost(miss_cost)))

@@ -1,0 +1,65 @@
+"""Every detector, and PyOD's, on every task. Writes the results that lesson 08 reads.
+
+python -m benchmarks.detectors           measure again, which takes about 25 minutes on 2 cores
+python -m benchmarks.detectors tables    only print the tables of docs/results.md
+"""
+
+import sys
+from functools import partial
+
+import pandas as pd
+
+import machsound as ms
+from machsound.evaluation import NEW_SPLITS, NOISY_TASKS, REAL_TASKS, below, without_loudness
+from machsound.evaluation.standard import RESULTS
+from tools.lessons import empty_caches
+
+SEEDS = (0, 3, 4)  # The factory's seeds 1 and 2 served to design SpectralDetector.
+NETWORKS = {"autoencoder": ms.AutoencoderDetector, "FCDD": ms.FCDDDetector, "GAN": ms.GANDetector}
+PAPERS_CHOICES = {"autoencoder, no emphasis": partial(ms.AutoencoderDetector, emphasis=False)}
+
+
+def quick_detectors():
+    from benchmarks import peers
+
+    return {
+        "spectral": ms.SpectralDetector,
+        "spectral at 5%": partial(ms.SpectralDetector, 0.05),
+        "loudness": ms.LoudnessDetector,
+        "one-class SVM": ms.OneClassSVMDetector,
+        "Gaussian mixture": ms.GaussianMixtureDetector,
+        "PyOD embedding": peers.PyODEmbedding,
+        "PyOD autoencoder": peers.PyODAutoencoder,
+    }
+
+
+def runs():
+    """(detectors, tasks, seed). The networks are slow, so they are left out of most other tasks."""
+    real, splits = ([ms.load_task(name) for name in names] for names in (REAL_TASKS, NEW_SPLITS))
+    steady = real[0], real[3]
+    changed = [*map(without_loudness, steady), *(below(task, 2000) for task in steady)]
+    for seed in SEEDS:
+        simulated = [ms.load_task(name, seed=seed) for name in (*NOISY_TASKS, "saw-new-takes")]
+        yield quick_detectors() | NETWORKS, real, seed
+        yield quick_detectors(), simulated, seed
+        if seed == SEEDS[0]:
+            yield quick_detectors(), splits, seed
+            yield NETWORKS, simulated[-1:], seed
+            yield quick_detectors() | NETWORKS | PAPERS_CHOICES, changed, seed
+            yield PAPERS_CHOICES, steady, seed
+
+
+def measure():
+    tables, planned = [], list(runs())  # First, so that the downloads stay in the usual folder
+    with empty_caches():
+        for kinds, tasks, seed in planned:
+            detectors = {name: kind(seed=seed) for name, kind in kinds.items()}
+            tables.append(ms.evaluate(detectors, tasks, n_jobs=-1).assign(seed=seed))
+            print(f"{len(tables)} of {len(planned)} runs done", flush=True)
+    # No timings: the jobs share the cores. benchmarks.speed times each detector alone.
+    pd.concat(tables).drop(columns=["fit, s", "score, s"]).round(4).to_csv(RESULTS)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] != ["tables"]:
+        measure()

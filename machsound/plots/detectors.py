@@ -1,0 +1,71 @@
+"""Pictures of what detectors make of sound."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from machsound.datasets.dataset import Span
+from machsound.detectors.base import Detector
+from machsound.detectors.spectral import SpectralDetector
+from machsound.detectors.thresholds import find_alarms
+from machsound.plots.style import ANOMALOUS, INK, mark_faults, panels, plain
+from machsound.reading import Sound
+
+
+def timeline(
+    detector: Detector,
+    recording: Sound,
+    *,
+    title: str = "",
+    faults: Sequence[Span] = (),
+    ax: Axes | None = None,
+) -> Axes:
+    """A detector's score for each window of a recording, with its threshold and alarms."""
+    ax = ax or panels(height=2.6)
+    scores, seconds = detector.timeline(recording), detector.window_seconds_
+    ax.stairs(scores, seconds * np.arange(len(scores) + 1), baseline=None, color=INK, lw=1.5)
+    ax.axhline(detector.threshold_, color="black", linestyle="--", lw=1, label="threshold")
+    for place, alarm in enumerate(
+        find_alarms(scores, detector.threshold_, detector.sustain, seconds)
+    ):
+        name = None if place else "alarm"
+        ax.axvspan(alarm.start, alarm.end, color=ANOMALOUS, alpha=0.25, lw=0, label=name)
+    mark_faults(ax, faults)
+    ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
+    ax.update_datalim([(0, 0), (0, 1.35 * max(scores.max(), detector.threshold_))])
+    ax.autoscale(axis="y")
+    ax.legend(loc="best", frameon=True, framealpha=0.9, fontsize="small", ncols=2)
+    return ax
+
+
+def blame(detector: SpectralDetector, recording: Sound, *, title: str = "") -> np.ndarray:
+    """Each view's score in time, and under it the frequencies that each score came from."""
+    above, below = axes = panels(1, 2, height=2.3, sharex=True)
+    views, shares = detector.view_scores(recording), detector.blame(recording)
+    edges = detector.window_seconds_ * np.arange(len(views) + 1)
+    for view, scores in views.items():
+        above.stairs(scores, edges, baseline=None, lw=1.5, label=view)
+    above.axhline(detector.threshold_, color="black", linestyle="--", lw=1, label="threshold")
+    above.set(ylabel="Score", title=plain(title), ylim=(0, None), xlim=(0, edges[-1]))
+    above.legend(ncols=2, fontsize="small")
+    middles = (edges[:-1] + edges[1:]) / 2
+    mesh = below.pcolormesh(middles, shares.columns, shares.T, cmap="Oranges", vmin=0)
+    below.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
+    below.figure.colorbar(mesh, ax=below, label="Share of the score", pad=0.01)
+    return axes
+
+
+def auc_table(aucs: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """A table of AUCs, darker where they are better."""
+    ax = ax or panels(height=1 + 0.3 * len(aucs))
+    named = aucs.rename(index=plain, columns=plain)
+    sns.heatmap(
+        named, annot=True, fmt=".2f", cmap="Greens", vmin=0.5, vmax=1.1, cbar=False,
+        linewidths=0.5, ax=ax,
+    )  # fmt: skip
+    ax.set(xlabel="", ylabel="", title=plain(title))
+    ax.tick_params(length=0, labelrotation=0)
+    return ax

@@ -11,7 +11,7 @@ import pandas as pd
 
 import machsound as ms
 from machsound.evaluation import NEW_SPLITS, NOISY_TASKS, REAL_TASKS, below, without_loudness
-from machsound.evaluation.standard import RESULTS
+from machsound.evaluation.standard import RESULTS, benchmark_results
 from tools.lessons import empty_caches
 
 SEEDS = (0, 3, 4)  # The factory's seeds 1 and 2 served to design SpectralDetector.
@@ -60,6 +60,41 @@ def measure():
     pd.concat(tables).drop(columns=["fit, s", "score, s"]).round(4).to_csv(RESULTS)
 
 
+def print_table(results, column, tasks, detectors, *, mean=False, percent=False):
+    """Markdown: the mean over the seeds, and their range where it shows."""
+    rows = results[results["task"].str.removesuffix(" (simulated)").isin(tasks)]
+    table = rows.pivot_table(column, ["detector", "seed"], "task")
+    table = table.rename(columns=lambda name: name.removesuffix(" (simulated)"))[list(tasks)]
+    if mean:
+        table["Mean"] = table.mean(axis=1)
+    digits = "{:.0%}".format if percent else "{:.3f}".format
+
+    def cell(seeds):
+        low, middle, high = map(digits, (seeds.min(), seeds.mean(), seeds.max()))
+        return "" if seeds.isna().all() else middle + f" ({low}–{high})" * (low != high)
+
+    print(f"\n| {column} | {' | '.join(table)} |\n|{' --- |' * (table.shape[1] + 1)}")
+    for name in detectors:
+        if name in table.index:
+            print(f"| {name} | {' | '.join(table.loc[name].apply(cell))} |")
+
+
+def print_tables():
+    results = benchmark_results()
+    names = ["spectral", *NETWORKS, "PyOD embedding", "PyOD autoencoder"]
+    names += ["one-class SVM", "Gaussian mixture", "loudness"]
+    for tasks in REAL_TASKS, NEW_SPLITS, NOISY_TASKS:
+        print_table(results, "AUC", tasks, names, mean=True)
+    for column in "false alarms", "recall":
+        at_a_threshold = [names[0], "spectral at 5%", *names[1:6]]
+        print_table(results, column, [*REAL_TASKS, "saw-new-takes"], at_a_threshold, percent=True)
+        for tasks in NEW_SPLITS, NOISY_TASKS:
+            print_table(results, column, tasks, names[:1], percent=True)
+    changed = [task for task in results["task"].unique() if ", " in task]
+    print_table(results, "AUC", changed, [*names[:4], *PAPERS_CHOICES])
+
+
 if __name__ == "__main__":
     if sys.argv[1:] != ["tables"]:
         measure()
+    print_tables()

@@ -1,4 +1,4 @@
-"""Time the calls that users make, on short sound and on long.
+"""Time the calls that users make, on short sound and on long. Needs Linux.
 
 python -m benchmarks.speed
 """
@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 import wave
 from pathlib import Path
 
@@ -17,6 +16,17 @@ import machsound as ms
 from machsound import widgets
 from machsound.datasets import workshop
 from tools.lessons import empty_caches
+
+# In a process of its own, so that its peak memory is its own.
+TIMELINE = """
+import sys, time, machsound as ms
+detector = ms.load_detector(sys.argv[1])
+def peak():
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1000
+before, start = peak(), time.perf_counter()
+count = len(detector.timeline(sys.argv[2]))
+print(f"  timeline, {count} s: {time.perf_counter() - start:.1f} s, {peak() - before:.0f} MB more")
+"""
 
 
 def timed(name, call, *arguments):
@@ -52,17 +62,17 @@ if __name__ == "__main__":
         long = write_stereo(Path(folder, "long.wav"), take, 360)
         timed("load, 10 s", ms.load, short)
         timed("load, 1 hour", ms.load, long)
+        timed("check_recording, 10 s", ms.check_recording, short)
+        timed("check_recording, 1 hour", ms.check_recording, long)
+        minutes = write_stereo(Path(folder, "minutes.wav"), take, 36)
         for kind in ms.SpectralDetector, ms.AutoencoderDetector, ms.FCDDDetector, ms.GANDetector:
             detector = kind()
             timed(f"{kind.__name__}.fit, 80 s", detector.fit, saw)
             timed("  timeline, 10 s", detector.timeline, short)
-            if kind is not ms.GANDetector:
-                timed("  timeline, 1 hour", detector.timeline, long)
-        spectral = ms.SpectralDetector().fit(saw)
-        tracemalloc.start()
-        spectral.timeline(long)
-        print(f"Peak array memory for that hour: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
-        tracemalloc.stop()
+            timed("  save", detector.save, saved := Path(folder, "saved"))
+            timed("  load_detector", ms.load_detector, saved)
+            for file in [minutes] if kind is ms.GANDetector else [minutes, long]:
+                subprocess.run([sys.executable, "-c", TIMELINE, saved, file], check=True)
 
     ms.plots.use_course_style()
     scores = np.random.default_rng(0).lognormal([[0], [1]], 1, (2, 10_000))

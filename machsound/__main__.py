@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -23,21 +22,19 @@ def prepare(data: list[str], demos_only: bool) -> int:
 
 
 def demo(name: str, detector: Path | None, no_browser: bool, port: int) -> int:
+    from voila.app import Voila
+
     notebook = course_folder() / "notebooks" / "demos" / f"{name.replace('-', '_')}.ipynb"
     # Absolute, because the kernel starts in the notebook's folder.
-    settings = {"MACHSOUND_DATA": str(data_folder().resolve())}
+    os.environ["MACHSOUND_DATA"] = str(data_folder().resolve())
     if detector:
         from machsound import load_detector
 
         load_detector(detector)  # Voilà would hide the reason for a failure.
-        settings["MACHSOUND_DETECTOR"] = str(locate(detector).resolve())
-    command = [sys.executable, "-m", "voila", str(notebook), "--token", "--Voila.ip=127.0.0.1"]
-    command += [f"--port={port}", *["--no-browser"] * no_browser]
-    voila = subprocess.Popen(command, env=os.environ | settings)
-    try:
-        return voila.wait()
-    except KeyboardInterrupt:  # Voilà has had it too, and is stopping its kernel.
-        return voila.wait()
+        os.environ["MACHSOUND_DETECTOR"] = str(locate(detector).resolve())
+    options = ["--token", "--Voila.ip=127.0.0.1", f"--port={port}", *["--no-browser"] * no_browser]
+    Voila.launch_instance([str(notebook), *options])
+    return 0
 
 
 def site(folder: Path) -> int:

@@ -65,7 +65,7 @@ def test_the_monitor_demo_raises_its_alarm_and_needs_its_token():
     with browser.demo("monitor") as page:
         assert_it_fits(page)
         changes_the_picture(page, lambda: page.get_by_role("button", name="Replay").press("Enter"))
-        assert "since 7 s" in page.get_by_text("ALARM").inner_text()
+        assert "since 7 s" in page.get_by_text(re.compile("ALARM")).inner_text()
         page.get_by_role("button", name="Stop").press("Enter")
         page.get_by_text("Stopped. 1 alarm").wait_for()
         changes_the_picture(page, lambda: page.get_by_role("button", name="Listen").press("Enter"))
@@ -134,7 +134,7 @@ def test_rarity_and_costs_move_the_cheapest_threshold_and_the_precision(cases):
     scored, thresholds = demo.scored, []
     for demo.fault_share.value, demo.miss_cost.value in (0.5, 10), (0.1, 10), (0.001, 1):
         demo.jump("Least cost")
-        thresholds.append(demo.threshold.value)
+        thresholds.append(demo.threshold)
         share, cost = demo.fault_share.value, demo.miss_cost.value
 
         def expected_cost(t, share=share, cost=cost):
@@ -145,6 +145,6 @@ def test_rarity_and_costs_move_the_cheapest_threshold_and_the_precision(cases):
         least = min(map(expected_cost, [0, *scored.normal, *scored.faulty]))
         assert expected_cost(thresholds[-1]) == pytest.approx(least)
     assert thresholds[0] < thresholds[1] < thresholds[2]
-    demo.threshold.value = 0
+    demo.slider.value = 0
     assert demo._shift[0].get_text() == "28,771"
     assert demo._plot.dots[1].get_ydata()[0] == pytest.approx(0.1)

@@ -61,6 +61,16 @@ def cheapest_between_scores(normal, anomalous, cost):
     return min(middles, key=lambda t: (normal > t).sum() + cost * (anomalous <= t).sum())
 
 
+def loss_as_in_the_lesson(phi, anomalous):
+    s = ((phi**2 + 1) ** 0.5 - 1).mean()
+    return -torch.log(1 - torch.exp(-s)) if anomalous else s
+
+
+def any_quarter(takes):
+    names = np.random.default_rng().permutation(np.unique(takes))
+    return np.isin(takes, names[: len(names) // 4 + 1])
+
+
 def step_in_place(generator, x, z, rate):
     (x - generator(z)).square().sum().backward()
     with torch.no_grad():
@@ -80,8 +90,8 @@ def step_in_place(generator, x, z, rate):
             "overlapping_blocks",
             lambda x, n, hop: [x[i : i + n] for i in range(0, len(x) - n + 1, hop)],
         ),
-        ("split_by_take", lambda takes: [take == takes[-1] for take in takes]),
-        ("split_by_take", lambda takes: takes == np.random.default_rng().choice(takes)),
+        ("split_by_take", lambda takes: [take in sorted(set(takes))[::5] for take in takes]),
+        ("split_by_take", any_quarter),
         (
             "cross_entropy",
             lambda z, y: torch.nn.functional.cross_entropy(torch.tensor(z), torch.tensor(y)),
@@ -89,7 +99,7 @@ def step_in_place(generator, x, z, rate):
         ("vote", lambda answers: max(answers, key=list(answers).count)),
         ("held_out_threshold", lambda s, rate: sorted(s)[int((1 - rate) * len(s))]),
         ("auc", lambda normal, anomalous: np.mean(anomalous[:, None] > normal)),
-        ("pseudo_huber", lambda phi: (phi**2 + 1) ** 0.5 - 1),
+        ("pseudo_huber", loss_as_in_the_lesson),
         ("crest_factor", lambda x: np.abs(x).max() / np.sqrt(np.mean(x**2))),
         ("search_step", step_in_place),
         ("cheapest_threshold", cheapest_between_scores),

@@ -1,22 +1,46 @@
-"""The default settings on a real fault, and the lessons on data other than the workshop."""
+"""The default settings on real faults, and the lessons on data other than the workshop."""
 
 import pytest
 from test_public import needs_mirror
 
 import machsound as ms
-from benchmarks import real_faults
+from machsound import evaluation
 from tools import lessons
 
 
 @needs_mirror
 @pytest.mark.parametrize(
-    ("name", "least"), [("spectral", 0.97), ("autoencoder", 0.85), ("FCDD", 0.97), ("GAN", 0.97)]
+    ("kind", "least"),
+    [("AutoencoderDetector", 0.85), ("FCDDDetector", 0.97), ("GANDetector", 0.97)],
 )
-def test_each_detector_hears_the_laser_lose_focus(name, least):
-    task = real_faults.laser_later(ms.load_dataset("laser"))
-    result = real_faults.evaluate(real_faults.DETECTORS[name](), *task)
+def test_each_network_hears_the_laser_lose_focus(kind, least):
+    result = ms.evaluate(getattr(ms, kind)(), "laser-later").iloc[0]
     assert result["AUC"] >= least
     assert result["false alarms"] <= 0.05
+
+
+@needs_mirror
+def test_the_spectral_detector_on_the_five_tasks():
+    detectors = {"1%": ms.SpectralDetector(), "5%": ms.SpectralDetector(0.05)}
+    table = ms.evaluate(detectors, evaluation.REAL_TASKS)
+    assert table["AUC"].mean() >= 0.95
+    assert table["AUC"].min() >= 0.90
+    assert table.loc[("laser-later", "1%"), "recall"] >= 0.9
+    for task, recall in ("laser-later", 0.95), ("motor-new-speed", 0.7):
+        assert table.loc[(task, "5%"), "false alarms"] <= 0.1
+        assert table.loc[(task, "5%"), "recall"] >= recall
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param("motor-new-unit", marks=needs_mirror), "factory-leak"]
+)
+def test_the_saved_results_are_those_of_todays_detector(name):
+    ((task, _), row), *_ = ms.evaluate(ms.SpectralDetector(), name).iterrows()
+    saved = evaluation.benchmark_results().set_index(["task", "detector", "seed"])
+    columns = ["AUC", "pAUC", "recall"]
+    assert list(saved.loc[(task, "spectral", 0), columns]) == pytest.approx(
+        list(row[columns]), abs=0.01
+    )
 
 
 @pytest.mark.parametrize("lesson", lessons.chosen(["00", "01", "02", "06"]), ids=lambda p: p.stem)

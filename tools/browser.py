@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-import psutil
 import pytest
 
 CHROMIUM = os.environ.get("MACHSOUND_BROWSER") or shutil.which("chromium")
@@ -58,7 +57,7 @@ def _page(*options: str, height: int = 1000, allowed: bool = True) -> Iterator[A
         page = browser.new_page(
             viewport={"width": 1280, "height": height}, permissions=["microphone"] * allowed
         )
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(60_000)
         page.add_init_script(REMEMBER_MICROPHONES)
         yield page
         browser.close()
@@ -71,7 +70,7 @@ def demo(name: str) -> Iterator[Any]:
         start, log = time.perf_counter(), Path(folder, "log")
         command = [sys.executable, "-m", "machsound", "demo", name, "--no-browser"]
         with log.open("wb") as file:
-            server = psutil.Popen(command, stdout=file, stderr=file)
+            server = subprocess.Popen(command, stdout=file, stderr=file)
         try:
             while not (address := re.search(r"(http://127\S+token=\w+)\s", log.read_text("utf-8"))):
                 if server.poll() is not None or time.perf_counter() > start + 60:
@@ -82,8 +81,7 @@ def demo(name: str) -> Iterator[Any]:
             page.seconds = time.perf_counter() - start
             yield page
         finally:
-            for voila in server.children():
-                voila.terminate()
+            server.terminate()
             server.wait()
 
 

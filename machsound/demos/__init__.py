@@ -13,7 +13,7 @@ from machsound.demos.material import prepare
 
 __all__ = ["block_length", "heatmap", "monitor", "prepare", "search", "threshold"]
 
-PROJECTOR_DPI = 133  # The course's figures are then 1,200 pixels wide.
+PROJECTOR_DPI = 130  # The course's figures are then 1,170 pixels wide.
 LARGE_TYPE = """<style>
 .jp-Notebook:has(.machsound-demo) {
   --jp-widgets-font-size: 17px; --jp-widgets-inline-height: 30px; --jp-ui-font-size1: 17px;
@@ -21,6 +21,7 @@ LARGE_TYPE = """<style>
 body.jp-Notebook, body.jp-Notebook .jp-Cell { padding: 0 6px !important; }
 body.jp-Notebook h1 { font-size: 26px; margin: 8px 0 4px !important; }
 .machsound-demo .machsound { max-width: 1200px; font-size: 17px; }
+.machsound-demo .noUi-handle { background: #444 !important; }
 .machsound-demo .noUi-handle:focus, .machsound-demo :focus-visible { outline: 3px solid black; }
 </style>"""
 

@@ -54,8 +54,8 @@ def load_task(name: str, *, seed: int = 0) -> Task:
     """One of `NAMES`. Those of the factory, the saw and the mill are simulated, from `seed`."""
     if name in LASER:
         train, test = LASER[name]
-        parts = ("in_focus", train), ("in_focus", test), ("not_in_focus", test)
-        return Task(name, *(_cutting(*part) for part in parts))
+        normal, faulty = _cutting("in_focus", test), _cutting("not_in_focus", test)
+        return Task(name, _cutting("in_focus", train), normal, faulty)
     if name in MOTORS:
         data = _public("motors")
         sources = zip([data.normal, data.normal, data.anomalous], MOTORS[name], strict=True)

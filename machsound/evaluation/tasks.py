@@ -11,7 +11,7 @@ from machsound.audio import Recording
 from machsound.datasets.dataset import Dataset
 from machsound.datasets.folder import find_files
 from machsound.datasets.labels import label_files
-from machsound.datasets.sounds import Sounds, list_sounds
+from machsound.datasets.sounds import Sounds, list_sounds, only_normal
 from machsound.paths import PathLike
 from machsound.reading import Sound, load
 
@@ -42,11 +42,11 @@ class Task:
     ) -> None:
         if per not in ("window", "file"):
             raise ValueError(f'per is "window" or "file", not {per!r}.')
-        parts = {"train": train, "normal": normal, "faulty": faulty}
-        sounds = {role: list_sounds(part) for role, part in parts.items()}
+        parts = {"train": only_normal(train), "normal": normal, "faulty": faulty}
+        sounds = {role: _anchored(part) for role, part in parts.items()}
         if empty := [role for role, part in sounds.items() if not part]:
             raise ValueError(f"The task {name} has no {' and no '.join(empty)} sound.")
-        if _same(sounds["train"]) & _same(sounds["normal"] + sounds["faulty"]):
+        if set(sounds["train"]) & set(sounds["normal"] + sounds["faulty"]):
             raise ValueError(f"The task {name} would test on sound that it trains on. Split it.")
         vars(self).update(sounds, name=name, per=per, domains=domains)
 
@@ -56,8 +56,8 @@ class Task:
         def apply(sounds: list[Sound]) -> list[Sound]:
             return [change(s if isinstance(s, Recording) else load(s)) for s in sounds]
 
-        parts = {role: apply(getattr(self, role)) for role in ("train", "normal", "faulty")}
-        return replace(self, name=name, **parts)
+        train, normal, faulty = map(apply, (self.train, self.normal, self.faulty))
+        return replace(self, name=name, train=train, normal=normal, faulty=faulty)
 
     def __repr__(self) -> str:
         return (
@@ -66,8 +66,9 @@ class Task:
         )
 
 
-def _same(sounds: list[Sound]) -> set[object]:
-    return {sound if isinstance(sound, Recording) else Path(sound).resolve() for sound in sounds}
+def _anchored(sounds: Sounds) -> list[Sound]:
+    """With full paths, which mean the same to a worker that runs in another folder."""
+    return [s if isinstance(s, Recording) else Path(s).resolve() for s in list_sounds(sounds)]
 
 
 def own_task(data: Dataset) -> Task:

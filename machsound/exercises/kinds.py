@@ -87,10 +87,11 @@ class Coding:
             if all(self._matches(results, mistake, cases, equal)):
                 return _wrong(hint)
         place = passed.index(False)
+        (expected,) = _results(self.answer, [cases[place]])
         return _wrong(
             f"It passes {sum(passed)} of {len(cases)} tests. "
             f"Given {', '.join(map(_brief, cases[place]))}, it returns {_brief(results[place])}. "
-            + self.reminder
+            + (self.reminder or f"It should return {_brief(expected)}.")
         )
 
     def solution(self) -> str:
@@ -121,7 +122,7 @@ class Question:
     def check(self, given: Any) -> Verdict:
         by_letter = isinstance(self.answer, str)
         try:
-            given = given.strip(" ().").lower() if by_letter else float(given)
+            given = given.strip(" ().").lower() if by_letter else float(str(given).rstrip(" %"))
         except (AttributeError, TypeError, ValueError):
             return _wrong(
                 "Answer with a letter in quotes." if by_letter else "Answer with a number."
@@ -129,8 +130,9 @@ class Question:
         if self._same(given, self.answer):
             return Verdict("right", self.why)
         otherwise = "Choose one of the letters." if by_letter else "Go through the steps again."
-        hints = (hint for hint, wrong in self.mistakes.items() if self._same(given, wrong))
-        return _wrong(next(hints, otherwise))
+        near = [hint for hint, wrong in self.mistakes.items() if self._same(given, wrong)]
+        exact = [hint for hint in near if self.mistakes[hint] == given]
+        return _wrong([*exact, *near, otherwise][0])
 
     def solution(self) -> str:
         return f"**{self.answer}.** {self.why}"

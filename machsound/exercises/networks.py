@@ -32,17 +32,19 @@ def fold_kernel(kernel: np.ndarray) -> np.ndarray:
     return kernel.sum(axis=0)
 
 
-def search_step(generator: Callable[[Tensor], Tensor], x: Tensor, z: Tensor, rate: float) -> Tensor:
+def search_step(
+    generator: Callable[[Tensor], Tensor], x: Tensor, z: Tensor, step_size: float
+) -> Tensor:
     loss = ((x - generator(z)) ** 2).sum()
     (gradient,) = torch.autograd.grad(loss, z)
-    return z - rate * gradient
+    return z - step_size * gradient
 
 
 def _searches() -> list[tuple]:
-    def case(pixels: int, dials: int, rate: float) -> tuple:
+    def case(pixels: int, dials: int, step_size: float) -> tuple:
         weights = _random(dials, pixels) - 0.5
         z = _random(dials).requires_grad_()
-        return lambda z: torch.tanh(z @ weights), 2 * _random(pixels), z, rate
+        return lambda z: torch.tanh(z @ weights), 2 * _random(pixels), z, step_size
 
     return [case(4, 2, 0.1), case(9, 3, 0.5), case(16, 5, 0.02)]
 
@@ -125,16 +127,25 @@ EXERCISES: dict[str, Coding | Question] = {
         },
     ),
     "pseudo_huber": Coding(
-        models.pseudo_huber,
-        "It grows like φ²/2 near zero and like |φ| far out, so no place can rule the score. The "
-        "package's form is equal, but keeps its digits when φ is tiny.",
-        lambda: [(torch.tensor([0.0, 1, -3]),), (8 * _random(2, 28) - 4,)],
+        models.pseudo_huber_loss,
+        "The heat's mean is the score. A normal block pays its score, and an anomalous one pays "
+        "more, the nearer its score is to zero.",
+        lambda: [(size * (_random(28) - 0.5), odd) for size in (2, 6) for odd in (False, True)],
         {
-            "A map of zeros should have no heat.": lambda phi: models.pseudo_huber(phi) + 1,
-            "The root is missing.": lambda phi: phi**2,
-            "The 1 belongs under the root.": lambda phi: phi.abs(),
-            "That is the score. The heat has a value for each place.": (
-                lambda phi: models.pseudo_huber(phi).mean()
+            "Anomalous blocks have a loss of their own.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi, False)
+            ),
+            "The two cases have changed places.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi, not odd)
+            ),
+            "Take the mean of the heat first, and then the logarithm.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi[:, None], odd)
+            ),
+            "Make the map into heat first, and then take the mean.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi.mean()[None], odd)
+            ),
+            "A loss is never negative here.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi, odd) * (-1 if odd else 1)
             ),
         },
     ),
@@ -154,6 +165,7 @@ EXERCISES: dict[str, Coding | Question] = {
             "On a forgery, the critic is right when D is low.": (
                 lambda real, forged: game_value(real, 1 - forged)
             ),
+            "The logarithm is the natural one.": lambda *both: game_value(*both) / np.log(10),
             "A larger batch should not change the value.": (
                 lambda real, forged: np.log(real).sum() + np.log(1 - forged).sum()
             ),
@@ -167,12 +179,14 @@ EXERCISES: dict[str, Coding | Question] = {
         "The gradient points uphill, so z moves against it. The generator's weights stay put.",
         _searches,
         {
-            "That goes uphill.": lambda g, x, z, rate: search_step(g, x, z, -rate),
+            "That goes uphill.": lambda g, x, z, step_size: search_step(g, x, z, -step_size),
             "The loss is a sum over the pixels, and not a mean.": (
-                lambda g, x, z, rate: search_step(g, x, z, rate / x.numel())
+                lambda g, x, z, step_size: search_step(g, x, z, step_size / x.numel())
             ),
-            "The step's size should depend on rate.": lambda g, x, z, rate: search_step(g, x, z, 1),
-            "z has not moved.": lambda g, x, z, rate: z,
+            "The step's size should depend on step_size.": lambda g, x, z, step_size: search_step(
+                g, x, z, 1
+            ),
+            "z has not moved.": lambda g, x, z, step_size: z,
         },
     ),
     "fcdd_flaw": Question(

@@ -28,13 +28,14 @@ def _is_a_split_by_take(result: Any, _expected: Any, takes: np.ndarray) -> bool:
     if in_test.dtype != bool or in_test.shape != takes.shape:
         return False
     test, training = set(takes[in_test]), set(takes[~in_test])
-    return not test & training and 0 < len(test) <= len(training)
+    fifth = len(test | training) / 5
+    return not test & training and len(test) > 0 < len(training) and abs(len(test) - fifth) <= 2
 
 
 def _takes() -> list[tuple]:
     by_number = np.repeat([3, 8, 4, 9, 6], [7, 4, 9, 5, 6])
     mixed = np.random.default_rng(0).integers(12, size=90)
-    return [(by_number,), (mixed,), (np.array(["monday", "friday"] * 6),)]
+    return [(by_number,), (mixed,), (np.arange(90) // 3,), (np.array(["monday", "friday"] * 6),)]
 
 
 EXERCISES: dict[str, Coding | Question] = {
@@ -98,12 +99,13 @@ EXERCISES: dict[str, Coding | Question] = {
             "The test set is empty when there are few takes.": (
                 lambda takes: np.isin(takes, np.unique(takes)[: len(np.unique(takes)) // 5])
             ),
+            "With many takes, one is too few.": lambda takes: takes == takes[0],
             "That takes the last blocks, and so can cut a take in two.": (
                 lambda takes: np.arange(len(takes)) >= int(0.8 * len(takes))
             ),
         },
         _is_a_split_by_take,
-        "Every take must lie wholly on one side, with 1 to half of the takes in the test set.",
+        "Every take must lie wholly on one side, with about a fifth of the takes in the test set.",
     ),
     "pump_flaw": Question(
         "b",
@@ -121,7 +123,7 @@ EXERCISES: dict[str, Coding | Question] = {
         {
             "That is the frame's length in seconds. How many samples is it?": 0.2,
             "That is in milliseconds. How many samples is it?": 200,
-            "The rows are 1/T apart, with no factor of two.": 4800,
+            "That gives rows 10 Hz apart.": 4800,
             "Closer rows need a longer frame, but not that long. Work out T first.": 240_000,
         },
     ),

@@ -21,7 +21,8 @@ def threshold_for(scores: np.ndarray, false_alarm_rate: float) -> float:
 
 def _lets_that_share_over(result: Any, _expected: Any, scores: np.ndarray, rate: float) -> bool:
     """Quantiles can be rounded in several ways, and they differ by one score at most."""
-    return np.isfinite(result) and abs(np.sum(scores > float(result)) - rate * len(scores)) <= 1
+    over = int(np.sum(scores > float(result)))
+    return bool(np.isfinite(result)) and abs(over - rate * len(scores)) <= 1
 
 
 def _costs_no_more(result: Any, expected: float, *case: Any) -> bool:
@@ -29,6 +30,16 @@ def _costs_no_more(result: Any, expected: float, *case: Any) -> bool:
     normal, faulty, miss_cost = case
     mine, least = (evaluation.outcome(normal, faulty, float(t)) for t in (result, expected))
     return not np.isnan(float(result)) and mine.cost(miss_cost) <= least.cost(miss_cost) + 1e-9
+
+
+def _priced() -> list[tuple]:
+    always_alarm = np.array([2.0, 3, 4]), np.array([1.0, 5]), 10
+    return [always_alarm, *((*pair, cost) for pair in _scores() for cost in (0.3, 1, 5))]
+
+
+def _cheapest_score(normal: np.ndarray, anomalous: np.ndarray, miss_cost: float) -> float:
+    scores = np.sort(np.concatenate([normal, anomalous]))
+    return min(scores, key=lambda t: evaluation.outcome(normal, anomalous, t).cost(miss_cost))
 
 
 def mahalanobis(z: np.ndarray, covariance: np.ndarray) -> float:
@@ -94,8 +105,9 @@ EXERCISES: dict[str, Coding | Question] = {
         evaluation.cheapest_threshold,
         "The cost changes only where the threshold passes a score, so the scores are the only "
         "candidates, with one below them all. Dearer misses pull the threshold down.",
-        lambda: [(*pair, cost) for pair in _scores() for cost in (0.3, 1, 5)],
+        _priced,
         {
+            "Sometimes it is cheapest to raise an alarm for everything.": _cheapest_score,
             "The costs have changed places.": (
                 lambda a, b, cost: evaluation.cheapest_threshold(a, b, 1 / cost)
             ),
@@ -107,7 +119,7 @@ EXERCISES: dict[str, Coding | Question] = {
             ),
         },
         _costs_no_more,
-        "Only scores over the threshold raise an alarm. Have you tried one under every score?",
+        "Count the mistakes, not their shares. A score that equals the threshold is no alarm.",
     ),
     "mahalanobis": Coding(
         mahalanobis,
@@ -128,8 +140,8 @@ EXERCISES: dict[str, Coding | Question] = {
     ),
     "vendor_flaw": Question(
         "b",
-        "The AUC judges the order of the scores. On paper it stayed high while every normal second "
-        "raised an alarm. Ask for false alarms and recall at a threshold fixed beforehand.",
+        "The AUC judges the order of the scores. On a new material it stayed high, while every "
+        "normal second raised an alarm. Ask for false alarms and recall at a fixed threshold.",
         {
             "The AUC is about pairs of seconds, and does not count alarms.": "a",
             "Guessing gives 0.5, so this ranking is good. Is a ranking enough?": "c",
@@ -143,15 +155,16 @@ EXERCISES: dict[str, Coding | Question] = {
         {
             "That is the share of faults that raise an alarm, which is the other way round.": 90,
             "1% of normal seconds is not 1% of alarms. Imagine 10,000 seconds, and count.": 99,
+            "That is the share of them that are false.": 91.7,
             "Give it in per cent.": 0.083,
-            "The false alarms are not all of the alarms.": 9,
+            "Divide by all the flagged seconds, real ones included.": 9,
         },
         within=0.04,
     ),
     "alarm_rule": Coding(
         raises_alarm,
         "Take the lowest score of each run of windows, and ask whether any is over the "
-        "threshold. The highest of them is what decision_function gives.",
+        "threshold. The package's function returns the highest of them.",
         _timelines,
         {
             "One odd window is enough for this.": lambda s, threshold, n: s.max() > threshold,

@@ -2,7 +2,7 @@
 
 from machsound.models.autoencoder import SparseAutoencoder, autoencoder_loss, sparsity_penalty
 from machsound.models.classifiers import ConvNet1D, RecurrentNet, ShallowNet, classifier_loss
-from machsound.models.fcdd import FCDD, fcdd_loss, min_max, pseudo_huber
+from machsound.models.fcdd import FCDD, fcdd_loss, min_max, pseudo_huber, pseudo_huber_loss
 from machsound.models.gan import Discriminator, Generator, discriminator_loss, generator_loss
 
 __all__ = [
@@ -20,5 +20,6 @@ __all__ = [
     "generator_loss",
     "min_max",
     "pseudo_huber",
+    "pseudo_huber_loss",
     "sparsity_penalty",
 ]

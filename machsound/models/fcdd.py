@@ -20,11 +20,16 @@ def pseudo_huber(phi: Tensor) -> Tensor:
     return phi.square() / (torch.sqrt(phi.square() + 1) + 1)
 
 
-def fcdd_loss(network: nn.Module, inputs: Tensor, anomalous: Tensor) -> Tensor:
-    """Equation 5. `network` gives a map φ for each input; `anomalous` is true or false for each."""
-    score = pseudo_huber(network(inputs)).mean(dim=-1)
+def pseudo_huber_loss(phi: Tensor, anomalous: Tensor | bool) -> Tensor:
+    """Equation 5, for one block's map φ, or as the mean over a batch of them."""
+    score = pseudo_huber(phi).mean(dim=-1)
     raise_it = -torch.log(-torch.expm1(-score.clamp(min=1e-12)))  # −log(1 − e^(−s))
-    return torch.where(anomalous.bool(), raise_it, score).mean()
+    return torch.where(torch.as_tensor(anomalous).bool(), raise_it, score).mean()
+
+
+def fcdd_loss(network: nn.Module, inputs: Tensor, anomalous: Tensor) -> Tensor:
+    """`network` gives a map φ for each input, and `anomalous` is true or false for each."""
+    return pseudo_huber_loss(network(inputs), anomalous)
 
 
 def _stage(inputs: int, outputs: int, taps: int, stride: int = 1) -> list[nn.Module]:

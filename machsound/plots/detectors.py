@@ -1,5 +1,6 @@
 """Pictures of what detectors make of sound."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,7 +38,8 @@ def timeline(
     ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
     ax.update_datalim([(0, 0), (0, 1.35 * max(scores.max(), detector.threshold_))])
     ax.autoscale(axis="y")
-    ax.legend(loc="best", frameon=True, framealpha=0.9, fontsize="small", ncols=2)
+    side = "left" if scores.argmax() >= len(scores) / 2 else "right"  # Away from the peak
+    ax.legend(loc=f"upper {side}", frameon=True, framealpha=0.9, fontsize="small")
     return ax
 
 
@@ -54,14 +56,14 @@ def blame(detector: SpectralDetector, recording: Sound, *, title: str = "") -> n
     middles = (edges[:-1] + edges[1:]) / 2
     mesh = below.pcolormesh(middles, shares.columns, shares.T, cmap="Oranges", vmin=0)
     below.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
-    below.figure.colorbar(mesh, ax=below, label="Share of the score", pad=0.01)
+    below.figure.colorbar(mesh, ax=below, label="Contribution", pad=0.01)
     return axes
 
 
 def auc_table(aucs: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axes:
     """A table of AUCs, darker where they are better."""
     ax = ax or panels(height=1 + 0.3 * len(aucs))
-    named = aucs.rename(index=plain, columns=plain)
+    named = aucs.rename(index=plain, columns=lambda name: textwrap.fill(plain(name), 13))
     sns.heatmap(
         named, annot=True, fmt=".2f", cmap="Greens", vmin=0.5, vmax=1.1, cbar=False,
         linewidths=0.5, ax=ax,

@@ -20,7 +20,7 @@ STEPS = 300
 def slider(kind: type, description: str, **options: Any) -> Any:
     """A wide slider with room for its label."""
     layout = ipywidgets.Layout(width="95%", max_width="700px")
-    style = {"description_width": "130px"}
+    style = {"description_width": "160px"}
     return kind(description=description, layout=layout, style=style, **options)
 
 

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_curve
 from machsound import plots
 from machsound.audio import Recording
 from machsound.evaluation import Outcome, cheapest_threshold, labelled
-from machsound.widgets.live import LiveFigure, threshold_slider
+from machsound.widgets.live import STEPS, LiveFigure, slider
 from machsound.widgets.threshold import ThresholdPlot
 
 SHIFT_SECONDS = 8 * 3600
@@ -51,38 +51,39 @@ class ThresholdDemo(LiveFigure):
     """`cases` maps the name of some data, and then of a detector, to what it scored."""
 
     def __init__(self, cases: Mapping[str, Mapping[str, Scored]]) -> None:
-        super().__init__(height=4.55, width=11.2, dpi=110)
+        super().__init__(height=4.3, width=11.2, dpi=110)
         self.cases = cases
         self.data = _choice("Data", list(cases), 310)
         self.detector = _choice("Detector", list(cases[self.data.value]), 230)
         self.fault_share = _choice("Faults", FAULT_SHARES, 200, value=0.1)
         self.miss_cost = _choice("A miss costs", COSTS, 220, value=10)
         self.alarm_cost = _choice("A false alarm costs", COSTS, 250)
-        self.threshold = threshold_slider(1, 1, 10, log=True)
-        self.threshold.layout.max_width = "none"
+        # It counts steps: in the browser, a slider's End key ignores a later change of its range.
+        self.slider = slider(ipywidgets.IntSlider, "Threshold", max=STEPS, readout=False)
+        self.slider.layout.max_width = "none"
         self.counts, self.speaker = ipywidgets.HTML(), ipywidgets.HTML()
         self.buttons = [_button(rule, functools.partial(self.jump, rule)) for rule in RULES] + [
             _button("▶ Worst false alarm", functools.partial(self.play, "false alarm")),
             _button("▶ Worst miss", functools.partial(self.play, "miss")),
         ]
         self._plays = itertools.count()
-        self._switching = False
         self._switch()
 
         settings = [self.fault_share, self.miss_cost, self.alarm_cost]
-        self.controls = [self.data, self.detector, *settings, self.threshold]
+        self.controls = [self.data, self.detector, *settings, self.slider]
         self.children = (
             ipywidgets.HBox([self.data, self.detector, *settings]),
             ipywidgets.HBox(self.buttons),
-            self.threshold,
+            self.slider,
             self.picture,
             self.counts,
             self.speaker,
         )
         for control in self.data, self.detector:
             control.observe(self._switch, "value")
-        for control in *settings, self.threshold:
-            control.observe(self._moved, "value")
+        for control in settings:
+            control.observe(self._repriced, "value")
+        self.slider.observe(self._dragged, "value")
 
     @property
     def scored(self) -> Scored:
@@ -94,7 +95,7 @@ class ThresholdDemo(LiveFigure):
         # What one miss among these scores weighs against one false alarm among them.
         weight = share / len(scored.faulty) / ((1 - share) / len(scored.normal))
         weight *= self.miss_cost.value / self.alarm_cost.value
-        self.threshold.value, source = {
+        threshold, source = {
             RULES[0]: (scored.training_max, "the highest score of the training sound"),
             RULES[1]: (
                 (scored.normal.max() + scored.faulty.min()) / 2,
@@ -109,6 +110,8 @@ class ThresholdDemo(LiveFigure):
                 "for these costs and this rarity, on these very scores, so it peeks at the test",
             ),
         }[rule]
+        self._set(threshold)
+        self.redraw()
         self.speaker.value = f"{rule}: {source}."
 
     def play(self, mistake: str) -> None:
@@ -130,7 +133,7 @@ class ThresholdDemo(LiveFigure):
         )
 
     def update(self) -> None:
-        threshold, share = self.threshold.value, self.fault_share.value
+        threshold, share = self.threshold, self.fault_share.value
         self.outcome = result = self._plot.update(threshold, share)
         self._line.set_ydata([threshold, threshold])
         false, caught = self._roc
@@ -144,35 +147,43 @@ class ThresholdDemo(LiveFigure):
 
     def _describe(self, result: Outcome) -> str:
         return (
-            f"{html.escape(self.data.value)}, threshold <b data-threshold={self.threshold.value!r}>"
-            f"{self.threshold.value:.3g}</b>: {result.false_alarms} false alarms in "
+            f"{html.escape(self.data.value)}, threshold <b data-threshold={float(self.threshold)}>"
+            f"{self.threshold:.3g}</b>: {result.false_alarms} false alarms in "
             f"{result.quiet + result.false_alarms} normal seconds, and {result.caught} caught of "
             f"{result.caught + result.misses} faulty."
         )
 
-    def _moved(self, _change: object) -> None:
-        if not self._switching:
-            self.speaker.value = ""
-            self.redraw()
+    def _set(self, threshold: float) -> None:
+        """Exactly this threshold, with the slider at the nearest step."""
+        self.threshold = threshold
+        self.slider.value = self._nearest_step()
+
+    def _nearest_step(self) -> int:
+        return int(np.abs(self._steps - self.threshold).argmin())
+
+    def _dragged(self, _change: object) -> None:
+        if self.slider.value != self._nearest_step():
+            self.threshold = self._steps[self.slider.value]
+            self._repriced()
+
+    def _repriced(self, _change: object = None) -> None:
+        self.speaker.value = ""
+        self.redraw()
 
     def _switch(self, _change: object = None) -> None:
         scored = self.scored
-        everything = [*scored.normal, *scored.faulty, scored.training_max]
-        model = threshold_slider(scored.held_out, min(everything), max(everything), log=True)
-        self._switching = True
-        with self.threshold.hold_sync():
-            self.threshold.max = max(self.threshold.max, model.max)  # So that min never passes max
-            for name in ("min", "max", "step", "value"):
-                setattr(self.threshold, name, getattr(model, name))
-        self._switching = False
-        model.close()
+        everything = [*scored.normal, *scored.faulty, scored.training_max, scored.held_out]
+        self._steps = np.geomspace(
+            max(min(everything), 1e-9) / 1.01, max(everything) * 1.01, STEPS + 1
+        )
+        self._set(scored.held_out)
         self._draw(scored)
         self.speaker.value = ""
 
     def _draw(self, scored: Scored) -> None:
         self.figure.clear()
         self.figure.set_layout_engine("constrained")
-        above, below = self.figure.subfigures(2, height_ratios=[1, 1.15])
+        above, below = self.figure.subfigures(2, height_ratios=[1, 1.15], squeeze=False).flat
         axes = above.subplot_mosaic("HT") | below.subplot_mosaic("CRPS")
         self._plot = ThresholdPlot(axes, scored.normal, scored.faulty, "Score")
         false, caught, _ = roc_curve(
@@ -188,13 +199,12 @@ class ThresholdDemo(LiveFigure):
             count + np.arange(len(scored.faulty)), scored.faulty, ".", color=plots.ANOMALOUS, ms=4
         )
         timeline.set(xlabel="Time (s): the normal takes, then the faulty", ylabel="Score")
-        low, high = 10 ** np.array([self.threshold.min, self.threshold.max])
         timeline.set_yscale(axes["H"].get_xscale())
         timeline.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         timeline.yaxis.set_minor_formatter(NullFormatter())
-        timeline.set_ylim(low / 1.05, high * 1.05)
+        timeline.set_ylim(self._steps[0] / 1.05, self._steps[-1] * 1.05)
         axes["H"].set(xlim=timeline.get_ylim(), ylabel="Share (%)")
-        self._line = timeline.axhline(self.threshold.value, color="black", linestyle="--")
+        self._line = timeline.axhline(self.threshold, color="black", linestyle="--")
 
         axes["S"].set(title="In a shift of 8 hours", xlim=(0, 1), ylim=(0, 1))
         axes["S"].set_axis_off()

@@ -1,6 +1,6 @@
 """Each lesson's running time and its kernel's peak memory, from empty caches.
 
-python -m benchmarks.lesson_times [DATA] [LESSON PREFIXES...]
+python -m benchmarks.lesson_times [DATA or "default"] [LESSON PREFIXES...]
 """
 
 import sys
@@ -24,7 +24,7 @@ else:
 def measure(lesson, data):
     with lessons.empty_caches():
         start = time.perf_counter()
-        notebook = lessons.run(lesson, data=data, then=PEAK_BYTES)
+        notebook = lessons.run(lesson, data=None if data == "default" else data, then=PEAK_BYTES)
         seconds = time.perf_counter() - start
     return {
         "seconds": round(seconds),
@@ -33,6 +33,6 @@ def measure(lesson, data):
 
 
 if __name__ == "__main__":
-    data, *prefixes = sys.argv[1:] or ["workshop"]
+    data, *prefixes = sys.argv[1:] or ["default"]
     table = pd.DataFrame({path.stem: measure(path, data) for path in lessons.chosen(prefixes)}).T
     print(table.to_string(), f"\nThe course: {table['seconds'].sum() / 60:.1f} minutes")

@@ -43,6 +43,13 @@ def test_the_saved_results_are_those_of_todays_detector(name):
     )
 
 
+def test_lesson_09_runs_on_a_single_normal_take(tmp_path, write_wav, hum):
+    write_wav(tmp_path / "fan/normal/take.wav", hum(20, 16_000).samples, 16_000)
+    then = "assert [alarm[:2] for alarm in stream.alarms] == [(8, 13)], stream.alarms"
+    notebook = lessons.run(*lessons.chosen(["09"]), data=str(tmp_path / "fan"), then=then)
+    assert notebook.cells[-1].execution_count
+
+
 @pytest.mark.parametrize("lesson", lessons.chosen(["00", "01", "02", "06"]), ids=lambda p: p.stem)
 def test_the_quick_lessons_run_on_a_students_folder(lesson, tmp_path, write_wav, hum):
     write_wav(tmp_path / "fan/normal/take.wav", hum(20).samples)

@@ -68,7 +68,7 @@ class ScrollingPlot:
         if self._heatmap:
             self._heat_image = above.imshow(
                 np.zeros((1, COLUMNS)), "Oranges", aspect="auto", extent=(-seconds, 0, -1.3, 1.3),
-                vmin=0, vmax=HIGHEST, interpolation="nearest",
+                vmin=0, vmax=3, interpolation="nearest",
             )  # fmt: skip
             figure.colorbar(self._heat_image, ax=above, label="Heat ÷ threshold", pad=0.01)
             self.moving.insert(0, self._heat_image)

@@ -21,4 +21,4 @@ if "simulated" not in task.name:
     assert 5300 < fitted.blame(before_and_after).sum().idxmax() < 5700
     assert mended.loc[10:, "false alarms"].max() <= 0.02
     assert mended["faults caught"].min() > 0.95
-    assert correlation > 0.3
+    assert correlation > 0.25

@@ -1,0 +1,16 @@
+"""How long `machsound prepare --demos-only` takes from empty caches, and each demo to appear.
+
+python -m benchmarks.demos
+"""
+
+from benchmarks.speed import timed
+from machsound.__main__ import DEMOS, main
+from tools import browser
+from tools.lessons import empty_caches
+
+if __name__ == "__main__":
+    with empty_caches():
+        timed("prepare --demos-only", main, ["prepare", "--demos-only"])
+        for name in DEMOS:
+            with browser.demo(name) as page:
+                print(f"{name}: {page.seconds:.1f} s from the command to the picture", flush=True)

@@ -114,7 +114,7 @@ def test_a_100_mb_video_arrives_whole_and_a_bad_file_is_named(lab, microphone, t
 def test_the_monitor_alarms_on_the_fault_and_not_before(lab, microphone, source):
     cells = MONITOR, "monitor.stop(); print([alarm[:2] for alarm in monitor.stream.alarms])"
     with lab.notebook(*cells, microphone=microphone) as page:
-        picture = page.locator("img.widget-image")
+        picture = page.locator(browser.PICTURE)
         before = picture.screenshot()
         press(page, source)
         status(page, "ALARM")

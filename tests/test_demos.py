@@ -23,7 +23,7 @@ def cases():
 
 
 def picture(page):
-    return page.locator("img.widget-image").screenshot()
+    return page.locator(browser.PICTURE).screenshot()
 
 
 def changes_the_picture(page, action):
@@ -39,7 +39,7 @@ def assert_it_fits(page):
     assert page.evaluate(f"[{size}]") == [1280, 720]
     box = page.locator(".machsound-demo").bounding_box()
     assert box["y"] + box["height"] <= 720
-    assert page.locator("img.widget-image").bounding_box()["width"] >= 1150
+    assert page.locator(browser.PICTURE).bounding_box()["width"] >= 1150
     assert "import" not in page.inner_text("body")
 
 

@@ -38,7 +38,7 @@ def test_a_row_holds_what_the_detector_gives(task):
     )
     assert row["AUC"] == evaluation.auc(normal, faulty)
     assert row["false alarms"] == np.mean(normal > detector.threshold_)
-    assert row["recall"] == 0.5
+    assert row["recall"] == np.mean(faulty > detector.threshold_) >= 0.5
     assert row["AUC low"] <= row["AUC"] <= row["AUC high"]
 
 

@@ -146,7 +146,7 @@ def test_imagenet_weights_come_from_the_hub_and_fold_exactly(data_folder):
             if k.startswith("features")
         }
     )
-    assert_folding_is_exact(network.features[:23], model.backbone, list(range(6, 22)))
+    assert_folding_is_exact(network.features[:23], model.backbone[1:], list(range(6, 22)))
 
 
 def test_without_the_hub_the_message_offers_random_weights(monkeypatch):
@@ -159,7 +159,7 @@ def test_without_the_hub_the_message_offers_random_weights(monkeypatch):
 def test_the_receptive_field_is_where_the_gradient_reaches(backbone):
     model = models.FCDD(backbone, pretrained=False).eval()
     inputs = torch.rand(8, 1, 224, requires_grad=True)
-    model.head(model.backbone(inputs))[:, 14].sum().backward()
+    model.head(model.backbone[1:](inputs))[:, 14].sum().backward()  # After the scaling
     reached = inputs.grad.abs().sum(dim=(0, 1)).nonzero()
     first, step, width = model.receptive_field()
     assert reached.max() - reached.min() + 1 == width

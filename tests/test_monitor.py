@@ -13,7 +13,7 @@ def detector(hum):
 def test_it_raises_the_same_alarms_as_the_file_would(detector, hum):
     sound = hum(12, 16_000, seed=1, whistle=(9, 12)).resample(44_100)
     monitor = LiveMonitor(detector, sound)
-    ready = monitor.picture.value
+    ready = monitor.panel.frame
     monitor.fast_forward()
     assert (
         [a[:2] for a in monitor.stream.alarms]
@@ -21,7 +21,7 @@ def test_it_raises_the_same_alarms_as_the_file_would(detector, hum):
         == [(9, 12)]
     )
     assert monitor.panel.status[0] == "The replay has ended. 1 alarm."
-    assert monitor.picture.value != ready
+    assert monitor.panel.frame != ready
 
 
 def test_one_odd_window_is_no_alarm_even_at_the_start(detector, hum):

@@ -20,6 +20,7 @@ import pytest
 
 CHROMIUM = os.environ.get("MACHSOUND_BROWSER") or shutil.which("chromium")
 INSECURE_HOST = "lab.test"  # Chromium is told that it means this computer, but it isn't localhost.
+PICTURE = "img.widget-image, .machsound canvas"
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -77,7 +78,7 @@ def demo(name: str) -> Iterator[Any]:
                     raise TimeoutError(log.read_text("utf-8"))
                 time.sleep(0.02)
             page.goto(address[1], wait_until="commit")
-            page.wait_for_function("document.querySelector('img.widget-image')?.naturalWidth")
+            page.wait_for_function(f"document.querySelector('{PICTURE}')?.clientWidth > 1000")
             page.seconds = time.perf_counter() - start
             yield page
         finally:

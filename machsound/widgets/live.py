@@ -82,11 +82,16 @@ class LiveFigure(ipywidgets.VBox):
         png = io.BytesIO()
         pixels = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
         pixels.save(png, "png", compress_level=1)
-        self.picture.value = png.getvalue()
+        self.png = png.getvalue()
+        self.show()
+
+    def show(self) -> None:
+        """Send the picture, `png`, to the browser."""
+        self.picture.value = self.png
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         still = {
-            "image/png": base64.b64encode(self.picture.value).decode(),
+            "image/png": base64.b64encode(self.png).decode(),
             "text/plain": f"{type(self).__name__}: run this cell to move it",
         }
         return super()._repr_mimebundle_(**options) | still

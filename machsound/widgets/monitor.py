@@ -46,7 +46,7 @@ class LiveMonitor(LiveFigure):
             backlog_seconds=self._backlog,
         )
         self.start([], self._plot.moving)
-        self.children = (self.panel, self.picture)
+        self.children = (self.panel,)
         self._tell()
 
     def begin(self, sample_rate: int) -> None:
@@ -99,6 +99,9 @@ class LiveMonitor(LiveFigure):
     def update(self) -> None:
         self._plot.update(self.stream)
 
+    def show(self) -> None:
+        self.panel.frame = self.png
+
     def _replay(self) -> Recording:
         if self.replay is None:
             raise ValueError("There is nothing to replay. Use LiveMonitor(detector, recording).")
@@ -119,10 +122,11 @@ class LiveMonitor(LiveFigure):
 
 
 class _Panel(Answering):
-    """The buttons and the banner. Only the latest run is served, if two tabs show the monitor."""
+    """What the browser shows. Only the latest run is served, if two tabs show the monitor."""
 
     _esm = script("monitor.js")
     status = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    frame = traitlets.Bytes().tag(sync=True)
     replay_sound = traitlets.Unicode().tag(sync=True)
     backlog_seconds = traitlets.Float().tag(sync=True)
     stops = traitlets.Int().tag(sync=True)

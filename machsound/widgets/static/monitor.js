@@ -9,6 +9,7 @@ function render({ model, el }) {
   const stop = element("button", { textContent: "Stop", disabled: true });
   const status = element("div", { role: "status" });
   const player = element("audio", { src: model.get("replay_sound") });
+  const canvas = element("canvas", { role: "img", ariaLabel: "The latest sound and its scores" });
   let release = null;
   let gone = false;
 
@@ -16,6 +17,14 @@ function render({ model, el }) {
     // Screen readers speak every change, so an unchanged text is left alone.
     if (status.textContent !== text) status.textContent = text;
     status.className = `banner ${mood}`;
+  }
+
+  // On a canvas, because an <img> makes each frame a resource that the browser may keep.
+  async function paint() {
+    const frame = await createImageBitmap(new Blob([model.get("frame")]));
+    if (canvas.width !== frame.width) [canvas.width, canvas.height] = [frame.width, frame.height];
+    canvas.getContext("2d").drawImage(frame, 0, 0);
+    frame.close();
   }
 
   function halt() {
@@ -90,9 +99,11 @@ function render({ model, el }) {
   stop.onclick = halt;
   model.on("change:status", showStatus);
   model.on("change:stops", halt);
+  model.on("change:frame", paint);
   showStatus();
+  paint();
   el.classList.add("machsound", "tex2jax_ignore", "mathjax_ignore");
-  el.append(element("p", {}, listen, replay, stop, meter.element), status);
+  el.append(element("p", {}, listen, replay, stop, meter.element), status, canvas);
   return () => {
     gone = true;
     halt();

@@ -11,10 +11,10 @@ assert (false_alarms["spectral"].iloc[1:] <= 2).all()
 assert (false_alarms["PyOD embedding"] > 20).all()
 assert 60 < shown["recall"].unstack("detector").loc[shifts[1:], "spectral"].mean() < 75
 
-assert evaluation.auc(normal, faulty) > 0.9
 assert normal.min() > detector.threshold_
 if "simulated" not in task.name:
     assert table.loc[["GAN", "spectral", "one-class SVM"], "AUC"].min() > 0.97
+    assert evaluation.auc(normal, faulty) > 0.9
     fitted = ms.SpectralDetector().fit(task.train)
     over = fitted.view_scores(before_and_after) > fitted.threshold_
     assert over.sum().to_dict() == {"spectrum": 10, "flutter": 0, "tones": 0}

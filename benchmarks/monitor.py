@@ -17,15 +17,27 @@ from tools import browser
 from tools.lessons import empty_caches
 
 CELL = 'import machsound as ms\nms.widgets.LiveMonitor(ms.load_detector("saw.safetensors"))'
-# The first sample can't be older than the open microphone, so these delays are upper bounds.
+# Timed by the sound's own clock, from when the page's audio thread had the window's last sample.
+# The wall clock would not do: Chromium's fake microphone need not keep to it.
 WATCH = """() => {
   window.delays = [];
   const banner = document.querySelector(".machsound [role=status]");
-  let last;
+  let last, began;
+  window.AudioWorkletNode = class extends AudioWorkletNode {
+    constructor(context, ...rest) {
+      super(context, ...rest);
+      let seconds = 0;
+      this.port.addEventListener("message", ({ data }) => {
+        seconds += data.length / context.sampleRate;
+        began = performance.now() / 1000 - seconds;
+        window.lost = began - microphones[0].opened / 1000;
+      });
+    }
+  };
   new MutationObserver(() => {
     const since = banner.textContent.match(/since (\\d+) s/)?.[1];
     if (since && since !== last) requestAnimationFrame(() =>
-      delays.push((performance.now() - microphones[0].opened) / 1000 - (Number(since) + 2)));
+      delays.push(performance.now() / 1000 - began - (Number(since) + 2)));
     last = since;
   }).observe(banner, { childList: true });
 }"""
@@ -55,7 +67,13 @@ if __name__ == "__main__":
                     page.wait_for_timeout(60_000)
                     page.request_gc()
                     kernel, tab = megabytes("ipykernel"), megabytes("type=renderer")
-                    print(f"{minute} min: kernel {kernel:.0f} MB, page {tab:.0f} MB", flush=True)
+                    heap = page.evaluate("performance.memory.usedJSHeapSize") / 1e6
+                    print(
+                        f"{minute} min: kernel {kernel:.0f} MB, page {tab:.0f} MB, of which "
+                        f"JavaScript {heap:.0f} MB. The sound is {page.evaluate('lost'):.2f} s "
+                        "behind the wall clock.",
+                        flush=True,
+                    )
                 delays = page.evaluate("delays")
                 print(page.locator(".machsound [role=status]").inner_text())
         finally:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,8 +39,9 @@ def timeline(
     ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
     ax.update_datalim([(0, 0), (0, 1.35 * max(scores.max(), detector.threshold_))])
     ax.autoscale(axis="y")
-    side = "left" if scores.argmax() >= len(scores) / 2 else "right"  # Away from the peak
-    ax.legend(loc=f"upper {side}", frameon=True, framealpha=0.9, fontsize="small")
+    early_peak = scores.argmax() < len(scores) / 2
+    look: dict[str, Any] = {"frameon": True, "framealpha": 0.9, "fontsize": "small"}
+    ax.legend(loc="upper right" if early_peak else "upper left", **look)
     return ax
 
 

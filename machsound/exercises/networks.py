@@ -28,9 +28,6 @@ def _kl(rho: Any, mean: Any) -> Tensor:
     return rho * torch.log(rho / mean) + (1 - rho) * torch.log((1 - rho) / (1 - mean))
 
 
-_loss: Callable[..., Tensor] = models.pseudo_huber_loss
-
-
 def fold_kernel(kernel: np.ndarray) -> np.ndarray:
     return kernel.sum(axis=0)
 
@@ -135,16 +132,20 @@ EXERCISES: dict[str, Coding | Question] = {
         "more, the nearer its score is to zero.",
         lambda: [(size * (_random(28) - 0.5), odd) for size in (2, 6) for odd in (False, True)],
         {
-            "Anomalous blocks have a loss of their own.": (lambda phi, odd: _loss(phi, False)),
-            "The two cases have changed places.": (lambda phi, odd: _loss(phi, not odd)),
+            "Anomalous blocks have a loss of their own.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi, False)
+            ),
+            "The two cases have changed places.": (
+                lambda phi, odd: models.pseudo_huber_loss(phi, not odd)
+            ),
             "Take the mean of the heat first, and then the logarithm.": (
-                lambda phi, odd: _loss(phi[:, None], odd)
+                lambda phi, odd: models.pseudo_huber_loss(phi[:, None], odd)
             ),
             "Make the map into heat first, and then take the mean.": (
-                lambda phi, odd: _loss(phi.mean()[None], odd)
+                lambda phi, odd: models.pseudo_huber_loss(phi.mean()[None], odd)
             ),
             "A loss is never negative here.": (
-                lambda phi, odd: _loss(phi, odd) * (-1 if odd else 1)
+                lambda phi, odd: models.pseudo_huber_loss(phi, odd) * (-1 if odd else 1)
             ),
         },
     ),
@@ -164,7 +165,9 @@ EXERCISES: dict[str, Coding | Question] = {
             "On a forgery, the critic is right when D is low.": (
                 lambda real, forged: game_value(real, 1 - forged)
             ),
-            "The logarithm is the natural one.": lambda *both: game_value(*both) / np.log(10),
+            "The logarithm is the natural one.": lambda real, forged: (
+                game_value(real, forged) / np.log(10)
+            ),
             "A larger batch should not change the value.": (
                 lambda real, forged: np.log(real).sum() + np.log(1 - forged).sum()
             ),

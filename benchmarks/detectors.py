@@ -26,6 +26,7 @@ def quick_detectors():
     return {
         "spectral": ms.SpectralDetector,
         "spectral at 5%": partial(ms.SpectralDetector, 0.05),
+        "one cloud": ms.OneCloudDetector,
         "loudness": ms.LoudnessDetector,
         "one-class SVM": ms.OneClassSVMDetector,
         "Gaussian mixture": ms.GaussianMixtureDetector,
@@ -87,17 +88,18 @@ def print_table(results, column, tasks, detectors, *, mean=False, percent=False)
 
 def print_tables():
     results = benchmark_results()
-    names = ["spectral", *NETWORKS, "PyOD embedding", "PyOD autoencoder"]
+    names = ["spectral", "one cloud", *NETWORKS, "PyOD embedding", "PyOD autoencoder"]
     names += ["one-class SVM", "Gaussian mixture", "loudness"]
     for tasks in REAL_TASKS, NEW_SPLITS, NOISY_TASKS:
         print_table(results, "AUC", tasks, names, mean=True)
+    for column in "healthy time in alarm", "faulty time in alarm":
+        print_table(results, column, [*REAL_TASKS, "saw-new-takes"], names[:7], percent=True)
+        print_table(results, column, NEW_SPLITS, [*names[:2], *names[5:7]], percent=True)
     for column in "false alarms", "recall":
-        at_a_threshold = [names[0], "spectral at 5%", *names[1:6]]
-        print_table(results, column, [*REAL_TASKS, "saw-new-takes"], at_a_threshold, percent=True)
-        for tasks in NEW_SPLITS, NOISY_TASKS:
-            print_table(results, column, tasks, names[:1], percent=True)
+        rates = [names[0], "spectral at 5%"]
+        print_table(results, column, [*REAL_TASKS, "saw-new-takes"], rates, percent=True)
     changed = [task for task in results["task"].unique() if ", " in task]
-    print_table(results, "AUC", changed, [*names[:4], *PAPERS_CHOICES])
+    print_table(results, "AUC", changed, [names[0], *NETWORKS, *PAPERS_CHOICES])
 
 
 if __name__ == "__main__":

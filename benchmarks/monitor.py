@@ -35,9 +35,9 @@ WATCH = """() => {
     }
   };
   new MutationObserver(() => {
-    const since = banner.textContent.match(/since (\\d+) s/)?.[1];
+    const since = banner.textContent.match(/ALARM, since (\\d+) s/)?.[1];
     if (since && since !== last) requestAnimationFrame(() =>
-      delays.push(performance.now() / 1000 - began - (Number(since) + 2)));
+      delays.push(performance.now() / 1000 - began - (Number(since) + 3)));
     last = since;
   }).observe(banner, { childList: true });
 }"""
@@ -56,8 +56,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, empty_caches():
         folder = Path(scratch)
         kind().fit(saw).save(folder / "saw.safetensors")
-        squealing = add_fault(saw[0], "squeal", [(4, 8)]).resample(48_000)
-        microphone = write_stereo(folder / "microphone.wav", squealing, 6 * minutes + 6)
+        # Twenty seconds, so that each alarm has ended before the next squeal.
+        squealing = add_fault(ms.join(saw.recordings[:2]), "squeal", [(4, 8)]).resample(48_000)
+        microphone = write_stereo(folder / "microphone.wav", squealing, 3 * minutes + 3)
         lab = browser.Lab(folder)
         try:
             with lab.notebook(CELL, microphone=microphone) as page:

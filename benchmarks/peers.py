@@ -5,17 +5,24 @@ from pyod.models.audio_ae import AudioAE
 from pyod.models.embedding import EmbeddingOD
 
 import machsound as ms
+from machsound.detectors.base import HeldOut
+from machsound.detectors.thresholds import SPREAD_BETWEEN_DAYS
 
 
 class PyOD(ms.Detector):
     """As PyOD's users run it: fitted on all the windows, with its own threshold for the rate."""
 
-    def _learn_and_hold_out(self, takes):
-        windows = np.concatenate(takes)
+    def _learn_and_hold_out(self, sound):
+        windows = np.concatenate(sound.takes)
         self._learn(windows)
-        return windows, self.model_.decision_scores_
+        return HeldOut(
+            np.arange(len(windows)), self.model_.decision_scores_, np.arange(len(windows))
+        )
 
-    def _held_out_threshold(self, learned):
+    def _least_spread(self, learned):
+        return SPREAD_BETWEEN_DAYS
+
+    def _held_out_threshold(self):
         return self.model_.threshold_
 
     def _score(self, windows):

@@ -15,6 +15,7 @@ from .audio import join as join
 from .datasets import Dataset as Dataset
 from .datasets import load_dataset as load_dataset
 from .datasets import load_folder as load_folder
+from .detectors.alarms import Alarm as Alarm
 from .detectors.autoencoder import AutoencoderDetector as AutoencoderDetector
 from .detectors.base import Detector as Detector
 from .detectors.baselines import GaussianMixtureDetector as GaussianMixtureDetector
@@ -23,9 +24,9 @@ from .detectors.baselines import OneClassSVMDetector as OneClassSVMDetector
 from .detectors.fcdd import FCDDDetector as FCDDDetector
 from .detectors.gan import GANDetector as GANDetector
 from .detectors.loading import load_detector as load_detector
+from .detectors.one_cloud import OneCloudDetector as OneCloudDetector
 from .detectors.spectral import SpectralDetector as SpectralDetector
 from .detectors.stream import Stream as Stream
-from .detectors.thresholds import Alarm as Alarm
 from .evaluation import Task as Task
 from .evaluation import evaluate as evaluate
 from .evaluation import load_task as load_task

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from machsound.models.classifiers import ConvNet1D
+from machsound.models.modes import evaluating
 
 
 def _evidence(logits: Tensor) -> Tensor:
@@ -13,7 +14,8 @@ def _evidence(logits: Tensor) -> Tensor:
 
 def grad_cam(model: ConvNet1D, blocks: Tensor) -> Tensor:
     """Grad-CAM: the last layer's channels, each weighted by its mean pull on the answer."""
-    features = model.features(blocks.unsqueeze(-1)).detach().requires_grad_()
+    with evaluating(model):
+        features = model.features(blocks.unsqueeze(-1)).detach().requires_grad_()
     with torch.enable_grad():
         evidence = _evidence(model.classify(features.mean(dim=1)))
         (slopes,) = torch.autograd.grad(evidence.sum(), features)
@@ -22,10 +24,11 @@ def grad_cam(model: ConvNet1D, blocks: Tensor) -> Tensor:
 
 def occlusion(model: ConvNet1D, blocks: Tensor, width: int = 32) -> Tensor:
     """Occlusion: silence each stretch of `width` samples, and see how much evidence is lost."""
-    whole = _evidence(model(blocks))
     heat = torch.empty_like(blocks)
-    for start in range(0, blocks.shape[1], width):
-        covered = blocks.clone()
-        covered[:, start : start + width] = 0
-        heat[:, start : start + width] = (whole - _evidence(model(covered)))[:, None]
+    with evaluating(model):
+        whole = _evidence(model(blocks))
+        for start in range(0, blocks.shape[1], width):
+            covered = blocks.clone()
+            covered[:, start : start + width] = 0
+            heat[:, start : start + width] = (whole - _evidence(model(covered)))[:, None]
     return heat

@@ -109,7 +109,7 @@ class _Measures:
             self.rate, self.channels = piece.sample_rate, piece.channels.shape[1]
             lossless = piece.codec.startswith(("pcm_s", "pcm_f", "flac", "alac", "wavpack"))
             self.codec = "lossless" if lossless else piece.codec
-            mono, channels = piece.mono().samples, np.ascontiguousarray(piece.channels.T)
+            mono, channels = piece.mean().samples, np.ascontiguousarray(piece.channels.T)
             count += len(mono)
             energy += len(mono) * float(mono.var())
             channel_energy += len(mono) * float(channels.var(axis=1).mean())
@@ -176,8 +176,8 @@ def _problems_of(take: _Measures) -> Iterator[tuple[str, str]]:
     # Unrelated channels lose this much in their mean, and no more.
     if (lost := take.channel_level - take.level) > 10 * np.log10(take.channels) + 3:
         yield "cancelling", (
-            f"Its channels cancel each other: their mean, which is what loads, is {lost:.0f} dB "
-            "quieter than they are. One may be wired the wrong way round. Choose one: channel=0."
+            f"Its channels cancel each other: their mean is {lost:.0f} dB quieter than they are. "
+            "One may be wired the wrong way round. Choose one: channel=0."
         )  # fmt: skip
     elif (top := _cliff(take) or take.rate / 2) < min(15_000, max(8_000, 0.4 * take.rate)):
         yield "band", (

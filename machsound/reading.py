@@ -17,6 +17,7 @@ Sound = Recording | PathLike
 
 LONGEST_HOURS = 4  # For `load`: 2.8 GB of samples at 48 kHz
 PIECE_SAMPLES = 2**19
+CANCELLING_DB = 6
 # Before version 19, which Python 3.11 can't have, PyAV refuses a file whose tags are not UTF-8.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
 SOUND_SUFFIXES = frozenset({
@@ -33,19 +34,27 @@ class Piece(NamedTuple):
     channels: np.ndarray
     sample_rate: int
     codec: str = ""
+    cancelling: bool = False
 
-    def mono(self) -> Recording:
+    def mean(self) -> Recording:
         """The mean of the channels."""
         count = self.channels.shape[1]
         if count == 1:
             return Recording(self.channels[:, 0], self.sample_rate)
         return Recording(self.channels @ np.full(count, 1 / count, np.float32), self.sample_rate)
 
+    def mono(self) -> Recording:
+        """The mean of the channels or, if they cancel each other, the first channel."""
+        if self.cancelling:
+            return Recording(np.ascontiguousarray(self.channels[:, 0]), self.sample_rate)
+        return self.mean()
+
 
 def load(path: PathLike, channel: int | None = None) -> Recording:
     """Read a sound or video file of up to 4 hours, at its own rate and level.
 
-    Gives the mean of the channels, or one `channel`, counted from 0.
+    Gives the mean of the channels, or one `channel`, counted from 0. If the channels are in
+    opposite phase, their mean would be nearly silent, and the first one is given.
     """
     with _opened(path) as container:
         if _longer_than(container, 3600 * LONGEST_HOURS):
@@ -121,7 +130,7 @@ def _decode(container: InputContainer, channel: int | None) -> Iterator[Piece]:
     if codec is None:
         raise ValueError("its sound is in a codec that FFmpeg lacks. Export it as WAV.")
     to_float = av.AudioResampler(format="flt", frame_size=PIECE_SAMPLES)
-    found_sound = False
+    found_sound = cancelling = False
     # The closing None makes the resampler give up what it still holds.
     for frame in itertools.chain(container.decode(audio=0), [None]):
         for piece in to_float.resample(frame):
@@ -131,9 +140,20 @@ def _decode(container: InputContainer, channel: int | None) -> Iterator[Piece]:
             if not np.isfinite(channels).all():
                 raise ValueError("its samples hold NaN or infinity. Export it again.")
             found_sound = True
-            yield Piece(channels, piece.sample_rate, codec.codec.canonical_name)
+            cancelling = cancelling or _cancel(channels)  # The wiring stays as it is.
+            yield Piece(channels, piece.sample_rate, codec.codec.canonical_name, cancelling)
     if not found_sound:
         raise ValueError("its sound track is empty.")
+
+
+def _cancel(channels: np.ndarray) -> bool:
+    """Whether the channels' mean is far quieter than it would be if they were unrelated."""
+    count = channels.shape[1]
+    if count == 1 or len(channels) < 1024:
+        return False
+    sample = np.ascontiguousarray(channels[:: 1 + len(channels) // 4099].T)
+    unrelated = sample[0].var() / count**2  # The least that the first channel leaves in the mean
+    return bool(sample.mean(axis=0).var() < unrelated / 10 ** (CANCELLING_DB / 10))
 
 
 def _one_channel(channels: np.ndarray, channel: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias, TypeGuard
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from machsound.audio import Recording
 from machsound.datasets.dataset import Dataset
 from machsound.datasets.folder import find_files
 from machsound.datasets.labels import benchmark_labels, healthy_classes, subfolder
-from machsound.paths import locate
-from machsound.reading import Sound, as_recording
+from machsound.paths import as_typed, locate
+from machsound.reading import Sound, load
 
 Sounds: TypeAlias = Sound | Dataset | Iterable["Sounds"]
 
@@ -41,14 +41,62 @@ def list_sounds(sounds: Sounds) -> list[Sound]:
     return [sound for item in sounds for sound in list_sounds(item)]
 
 
-def group_takes(sounds: Sounds, channel: int | None = None) -> list[list[Recording]]:
-    """The recordings of each take. Only a dataset knows of takes with several."""
+class Take(NamedTuple):
+    """The recordings of one event, one for each microphone, and a name that its owner knows."""
+
+    name: str
+    recordings: list[Recording]
+
+    @property
+    def duration(self) -> float:
+        return max(recording.duration for recording in self.recordings)
+
+    @property
+    def sample_rate(self) -> int:
+        return min(recording.sample_rate for recording in self.recordings)
+
+
+def group_takes(sounds: Sounds, channel: int | None = None) -> list[Take]:
+    """Each take, named after its file, its row of a dataset, or its place among the sounds."""
+    found = _find_takes(sounds)
+    files = [sound.absolute() for sound in found if isinstance(sound, Path)]
+    # As little of each path as tells the files apart, since the names are saved with a detector.
+    parts = 1
+    while len({file.parts[-parts:] for file in files}) < len(set(files)):
+        parts += 1
+
+    def named(number: int, sound: Take | Sound) -> Take:
+        if isinstance(sound, Take):
+            return sound
+        if isinstance(sound, Recording):
+            return Take(f"Recording {number}", [sound])
+        name = Path(*Path(sound).absolute().parts[-parts:]).as_posix()
+        return Take(as_typed(name), [load(sound, channel)])
+
+    return [named(number, sound) for number, sound in enumerate(found, 1)]
+
+
+def _find_takes(sounds: Sounds) -> list[Take | Sound]:
+    """Only a dataset knows of takes with several recordings. No file is read yet."""
     if isinstance(sounds, Dataset):
-        groups = sounds.table.groupby("take", sort=False).indices.values()
-        return [[sounds[row] for row in rows] for rows in groups]
+        groups = sounds.table.groupby("take", sort=False).indices.items()
+        return [Take(str(name), [sounds[row] for row in rows]) for name, rows in groups]
     if _is_list(sounds):
-        return [take for item in sounds for take in group_takes(item, channel)]
-    return [[as_recording(sound, channel)] for sound in list_sounds(sounds)]
+        return [take for item in sounds for take in _find_takes(item)]
+    return list(list_sounds(sounds))
+
+
+def only_faulty(sounds: Sounds) -> Sounds:
+    """The faults of a labelled dataset or folder. Sound with no healthy class is all faults."""
+    if isinstance(sounds, Dataset):
+        return sounds.anomalous
+    if isinstance(sounds, str | os.PathLike) and is_folder(sounds):
+        folder, files = find_files(sounds)
+        healthy = set(_labelled_normal(folder, files))
+        if healthy.issuperset(files):
+            raise ValueError(f"{folder} has only normal sound. Add a subfolder with a fault.")
+        return [file for file in files if file not in healthy]
+    return [only_faulty(item) for item in sounds] if _is_list(sounds) else sounds
 
 
 def only_normal(sounds: Sounds, *, listed: bool = False) -> Sounds:
@@ -62,13 +110,22 @@ def only_normal(sounds: Sounds, *, listed: bool = False) -> Sounds:
     return [only_normal(item, listed=True) for item in sounds] if _is_list(sounds) else sounds
 
 
-def _normal_files(folder: Path, files: list[Path], listed: bool) -> list[Path]:
+def _labelled_normal(folder: Path, files: list[Path]) -> list[Path]:
+    """The files whose place or name says that they are normal."""
     if labels := benchmark_labels(folder, files):
-        normal = [file for file in files if labels[file]["class"] == "normal"]
+        return [file for file in files if labels[file]["class"] == "normal"]
+    classes = {file: subfolder(folder, file) for file in files if file.parent != folder}
+    healthy = healthy_classes(sorted(set(classes.values())), None)
+    return [file for file, name in classes.items() if name in healthy]
+
+
+def _normal_files(folder: Path, files: list[Path], listed: bool) -> list[Path]:
+    normal = _labelled_normal(folder, files)
+    if labels := benchmark_labels(folder, files):
         return [file for file in normal if labels[file].get("split") == "train"] or normal
+    if normal:
+        return normal
     subfolders = sorted({subfolder(folder, file) for file in files if file.parent != folder})
-    if labelled := healthy_classes(subfolders, None):
-        return [file for file in files if subfolder(folder, file) in labelled]
     groups = len(subfolders) + any(file.parent == folder for file in files)
     if groups > 1 and not listed and folder.resolve().name.lower() not in ("normal", "healthy"):
         raise ValueError(

@@ -21,6 +21,7 @@ RATE = 44_100
 SAW_DETECTOR = "demos/saw_detector.safetensors"
 DETECTORS = {
     "spectral": "SpectralDetector",
+    "one cloud": "OneCloudDetector",
     "autoencoder": "AutoencoderDetector",
     "FCDD": "FCDDDetector",
     "loudness": "LoudnessDetector",

@@ -8,10 +8,10 @@ import soxr
 from machsound.audio import cut
 from machsound.cache import Arrays
 from machsound.cores import on_every_core
-from machsound.datasets.dataset import Dataset
-from machsound.datasets.sounds import Sounds, group_takes
+from machsound.datasets.sounds import Sounds, group_takes, only_faulty
 from machsound.detectors.base import Detector
 from machsound.detectors.blocks import block_starts, covering_blocks, random_blocks
+from machsound.detectors.thresholds import SPREAD_BETWEEN_DAYS
 from machsound.models.fcdd import BLOCK_LENGTH, FCDD, fcdd_loss
 from machsound.reading import Sound
 from machsound.training import apply, seeded, set_weights, train, weights
@@ -39,7 +39,7 @@ def at_other_speeds(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray
 
 
 class FCDDDetector(Detector):
-    """Scores a window by the mean FCDD score of the hottest tenth of its 224-sample blocks.
+    """Scores a window by the mean FCDD score of the `hottest` share of its 224-sample blocks.
 
     `backbone` and `pretrained` are as in `models.FCDD`. Training sets `blocks` normal blocks
     against as many anomalies: made-up ones or, as in the paper, blocks of the recordings in
@@ -53,29 +53,33 @@ class FCDDDetector(Detector):
         backbone: str = "small",
         pretrained: bool = True,
         anomalies: Sounds | None = None,
+        hottest: float = 0.03,
         blocks: int | None = None,
         epochs: int = 4,
         **options: Any,
     ) -> None:
         super().__init__(false_alarm_rate, **options)
-        self.backbone, self.pretrained = backbone, pretrained
-        self.anomalies = anomalies.anomalous if isinstance(anomalies, Dataset) else anomalies
+        if not 0 < hottest <= 1:
+            raise ValueError(f"hottest is a share of the blocks, such as 0.03, not {hottest}.")
+        self.backbone, self.pretrained, self.hottest = backbone, pretrained, hottest
+        self.anomalies = None if anomalies is None else only_faulty(anomalies)
         # VGG's head costs some fifty times as much for each block.
         self.blocks = blocks or (8_000 if backbone == "small" else 1_500)
         self.epochs = epochs
 
     def heatmap(self, recording: Sound) -> np.ndarray:
         """The anomaly heat of each sample, at `sample_rate_`, to the end of the last window."""
-        maps = []
-        for windows in self.windows(recording):
-            heat = apply(self.model_.heatmap, covering_blocks(windows, BLOCK_LENGTH))
-            starts = block_starts(windows.shape[1], BLOCK_LENGTH)
-            joined = np.empty_like(windows)
-            joined[:, starts[:, None] + np.arange(BLOCK_LENGTH)] = heat.reshape(
-                len(windows), -1, BLOCK_LENGTH
-            )
-            maps.append(joined.ravel())
-        return np.concatenate(maps)
+        return self._explain(recording, FCDDDetector._heat).ravel()
+
+    def _heat(self, windows: np.ndarray) -> np.ndarray:
+        heat = apply(self.model_.heatmap, covering_blocks(windows, BLOCK_LENGTH))
+        places = block_starts(windows.shape[1], BLOCK_LENGTH)[:, None] + np.arange(BLOCK_LENGTH)
+        joined = np.empty_like(windows)
+        joined[:, places] = heat.reshape(len(windows), -1, BLOCK_LENGTH)
+        return joined
+
+    def _least_spread(self, learned: np.ndarray) -> float:
+        return 2 * SPREAD_BETWEEN_DAYS  # Its score grows as a square, so it moves twice as far.
 
     def _shortest_window(self) -> int:
         return BLOCK_LENGTH
@@ -101,7 +105,9 @@ class FCDDDetector(Detector):
 
     def _anomalous_blocks(self, windows: np.ndarray) -> np.ndarray:
         if self.anomalies is not None:
-            recordings = [r for take in group_takes(self.anomalies, self.channel) for r in take]
+            recordings = [
+                r for t in group_takes(self.anomalies, self.channel) for r in t.recordings
+            ]
             windows = np.concatenate(
                 [cut(r.resample(self.sample_rate_).samples, BLOCK_LENGTH) for r in recordings]
             )
@@ -114,7 +120,7 @@ class FCDDDetector(Detector):
         scores = apply(self.model_.score, covering_blocks(windows, BLOCK_LENGTH))
         # Many faults come and go within a second, and a mean of all would water them down.
         ranked = np.sort(scores.reshape(len(windows), -1), axis=1)
-        return ranked[:, -max(1, ranked.shape[1] // 10) :].mean(axis=1)
+        return ranked[:, -max(1, int(ranked.shape[1] * self.hottest + 1e-9)) :].mean(axis=1)
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"anomalies": None}  # Training sound is never saved.

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from machsound.cache import Arrays
-from machsound.detectors.base import Detector
+from machsound.detectors.residuals import BANDS, ResidualDetector
+from machsound.detectors.views import View
 from machsound.features import Band, ImageScale, spectrogram_images
 from machsound.models.gan import Discriminator, Generator
 from machsound.reading import Sound
@@ -15,25 +16,29 @@ from machsound.training import Search, apply, search, seeded, set_weights, train
 IMAGES_SHOWN = 6_000
 
 
-class GANDetector(Detector):
+class GANDetector(ResidualDetector):
     """Scores a window by how badly the generator can imitate its spectrogram, after `steps` tries.
 
     By default it hears the whole band, and trains for as many epochs as show it 6,000 images.
-    The paper's choices are `band=(0, 2000), epochs=250`. `cache_searches` is for scoring the
-    same sound again and again, as a lesson does. See `Detector` for the other options.
+    The paper's choices are `band=(0, 2000), epochs=250`. `by_band` judges the residual in bands,
+    and is on unless you choose a `band`. `cache_searches` is for scoring the same sound again and
+    again, as a lesson does. See `Detector` for the other options.
     """
+
+    _steady_view = View(allowance=0.5)
 
     def __init__(
         self,
         false_alarm_rate: float = 0.01,
         *,
         band: Band | None = None,
+        by_band: bool | None = None,
         epochs: int | None = None,
         steps: int = 50,
         cache_searches: bool = False,
         **options: Any,
     ) -> None:
-        super().__init__(false_alarm_rate, **options)
+        super().__init__(false_alarm_rate, band is None if by_band is None else by_band, **options)
         self.band = None if band is None else (band[0], band[1])
         self.epochs, self.steps, self.cache_searches = epochs, steps, cache_searches
 
@@ -56,8 +61,15 @@ class GANDetector(Detector):
             self.generator_, discriminator, self._scale(images), epochs=epochs, seed=self.seed
         )
 
-    def _score(self, windows: np.ndarray) -> np.ndarray:
+    def _total_error(self, windows: np.ndarray) -> np.ndarray:
         return self._search(self._images(windows)).losses[:, -1]
+
+    def _residuals(self, windows: np.ndarray) -> np.ndarray:
+        images = self._images(windows)
+        imitations = apply(self.generator_, self._search(images).z[:, -1])
+        residuals = (images - imitations) * (self._scale.high - self._scale.low) / 2
+        # The mean over patches of 8 × 4 pixels has little grain.
+        return residuals.reshape(len(images), BANDS, -1, 32, 4).mean(axis=(2, 4))
 
     def _search(self, images: np.ndarray) -> Search:
         return search(

@@ -1,55 +1,50 @@
-"""Holds some normal sound back from training, to set a threshold on."""
+"""Holds some normal sound back from learning, to set a threshold on."""
 
 import numpy as np
 
 HOLD_OUT_ONE_IN = 4
 TAKES_TO_HOLD_OUT_WHOLE = 5
-TAKES_TO_FORESEE_ANOTHER = 3
-FOLDS = 5
 
 
-def _count_held_out(take: np.ndarray) -> int:
-    return (len(take) + 2) // HOLD_OUT_ONE_IN
+def hold_out(takes: list[np.ndarray], odd: np.ndarray) -> np.ndarray:
+    """For each window of the takes in turn, whether it is held out.
 
-
-def hold_out(takes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Split each take's windows, in time order, into those to learn from and those held out.
-
-    Whole takes are the fairer test, and are held out if there are enough to spare some.
-    Otherwise the end of each take is, so that every take's sound is still learned.
+    Whole takes are the fairer test, and are held out if there are enough to spare some. An `odd`
+    take is never chosen: it may be the only one of its state, and it would sway the threshold.
+    With fewer takes the end of each is held out, so that every take's sound is still learned.
     """
-    if len(takes) >= TAKES_TO_HOLD_OUT_WHOLE:
-        chosen = np.arange(len(takes)) % HOLD_OUT_ONE_IN == 1
-        held = np.repeat(chosen, [len(take) for take in takes])
+    lengths = [len(take) for take in takes]
+    if np.count_nonzero(~odd) >= TAKES_TO_HOLD_OUT_WHOLE:
+        chosen = ~odd & (np.cumsum(~odd) % HOLD_OUT_ONE_IN == 2)
+        held = np.repeat(chosen, lengths)
         if held.sum() >= 2 and 0.1 <= held.mean() <= 0.5:
-            windows = np.concatenate(takes)
-            return windows[~held], windows[held]
-    if sum(map(_count_held_out, takes)) < 2:  # Mostly single windows: treat them as one take.
-        takes = [np.concatenate(takes)]
-    ends = [len(take) - _count_held_out(take) for take in takes]
-    return (
-        np.concatenate([take[:end] for take, end in zip(takes, ends, strict=True)]),
-        np.concatenate([take[end:] for take, end in zip(takes, ends, strict=True)]),
+            return held
+    if sum(map(_count_held_out, lengths)) < 2:  # Mostly single windows: treat them as one take.
+        lengths = [sum(lengths)]
+    return np.concatenate(
+        [np.arange(length, 0, -1) <= _count_held_out(length) for length in lengths]
     )
 
 
-def deal_folds(takes: list[np.ndarray]) -> np.ndarray:
-    """A fold for each window, for a detector that can afford to hold out each fold in turn.
+def _count_held_out(windows: int) -> int:
+    return (windows + 2) // HOLD_OUT_ONE_IN
 
-    Neighbouring windows are too alike to test each other, so whole takes are dealt out like cards.
-    One or two takes are cut into stretches first, as each may be the only one of its kind.
+
+def owners(takes: list[np.ndarray]) -> np.ndarray:
+    """For each window of the takes in turn, the number of its take."""
+    return np.repeat(np.arange(len(takes)), [len(take) for take in takes])
+
+
+def stretches(takes: list[np.ndarray], count: int) -> np.ndarray:
+    """For each window, the number of its stretch, when each take is cut into `count` stretches."""
+    within = np.concatenate([np.arange(len(take)) * count // len(take) for take in takes])
+    return owners(takes) * count + within
+
+
+def folds(groups: np.ndarray, count: int) -> list[np.ndarray]:
+    """Deal whole groups of windows out like cards, into at most `count` masks.
+
+    A detector that fits quickly can hold out each fold in turn, which is called cross-fitting.
     """
-    parts = 1 if len(takes) >= TAKES_TO_FORESEE_ANOTHER else FOLDS
-    stretches = [len(part) for take in takes for part in np.array_split(take, parts) if len(part)]
-    return np.repeat(np.arange(len(stretches)) % FOLDS, stretches)
-
-
-def lone_takes(takes: list[np.ndarray], distances: np.ndarray) -> np.ndarray:
-    """The places of the takes whose held-out windows lie three times as far as a typical take's.
-
-    Such a take is the only one of its state, such as idling. It says nothing of how normal sound
-    varies, and would set a threshold that no fault reaches.
-    """
-    ends = np.cumsum([len(take) for take in takes])
-    medians = np.array([np.median(part) for part in np.split(distances, ends[:-1])])
-    return np.flatnonzero(medians > 3 * np.median(medians))
+    dealt = np.unique(groups, return_inverse=True)[1] % count
+    return [dealt == fold for fold in range(dealt.max() + 1)]

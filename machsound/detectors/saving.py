@@ -12,9 +12,10 @@ from machsound.cache import Arrays, checksum
 from machsound.paths import PathLike, write_atomically
 
 FORMAT = "machsound detector"
-VERSION = 1
+VERSION = 2
 KINDS = {
     "SpectralDetector": "machsound.detectors.spectral",
+    "OneCloudDetector": "machsound.detectors.one_cloud",
     "AutoencoderDetector": "machsound.detectors.autoencoder",
     "FCDDDetector": "machsound.detectors.fcdd",
     "GANDetector": "machsound.detectors.gan",
@@ -61,13 +62,24 @@ def read(path: Path) -> tuple[dict[str, str], Arrays]:
     return metadata, state
 
 
+def as_bytes(value: object) -> np.ndarray:
+    """JSON as an array, since a file holds nothing but arrays beside its metadata."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def part(state: Arrays, prefix: str) -> Arrays:
+    """The arrays whose names start with `prefix`, without it."""
+    return {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
+
+
 def _check_origin(path: Path, metadata: dict[str, str]) -> None:
     if metadata.get("format") != FORMAT:
         raise ValueError(f"Cannot load {path}: it holds tensors, but is not a machsound detector.")
-    if metadata.get("version") != str(VERSION) or metadata.get("kind") not in KINDS:
+    known = [str(version) for version in range(1, VERSION + 1)]
+    if metadata.get("version") not in known or metadata.get("kind") not in KINDS:
         raise ValueError(
             f"Cannot load {path}: a newer machsound saved this {metadata.get('kind')}, in format "
-            f"{metadata.get('version')}, and this one reads format {VERSION}. Update machsound."
+            f"{metadata.get('version')}, and this one reads up to {VERSION}. Update machsound."
         )
 
 

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from machsound.datasets.sounds import is_folder
+from machsound.detectors.alarms import Alarm, Verdicts
 from machsound.detectors.base import Detector
-from machsound.evaluation.scores import PARTIAL_UP_TO, auc, outcome, partial_auc
+from machsound.evaluation.intervals import intervals, share_interval
+from machsound.evaluation.scores import auc, outcome, partial_auc
 from machsound.evaluation.standard import NAMES, load_task
 from machsound.evaluation.tasks import Task, folder_tasks
 from machsound.paths import PathLike
-from machsound.reading import Sound
 
 STRETCH_SECONDS = 15
-RESAMPLES = 1000
 MEASURES = ("AUC", "pAUC", "false alarms", "recall")
 
 
@@ -28,10 +28,12 @@ def evaluate(
     *,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Fit a copy of each detector on each task, and give a row for each (task, detector).
+    """Judge each detector on each task, and give a row for each (task, detector).
 
-    A task is a `Task`, the name of a standard one, or a folder for `folder_tasks`. The columns are
-    `MEASURES`, the seconds to fit and to score, and the ends of each measure's 95% interval.
+    A fitted detector is judged as it is. Of any other, a copy is fitted on each task's training
+    sound. A task is a `Task`, the name of a standard one, or a folder for `folder_tasks`. The
+    columns say what its alarms did, and then give `MEASURES`, the seconds to fit and to score, and
+    the ends of the 95% intervals.
     `n_jobs` is joblib's, and `joblib.parallel_config` chooses where the jobs run.
     """
     named, listed = _name_detectors(detectors), _list_tasks(tasks)
@@ -76,65 +78,58 @@ def _list_tasks(tasks: Task | PathLike | Iterable[Task | PathLike]) -> list[Task
 
 def _judge(detector: Detector, task: Task) -> dict[str, float]:
     start = time.perf_counter()
-    detector = copy.deepcopy(detector).fit(task.training_takes())
+    if not hasattr(detector, "threshold_"):
+        detector = copy.deepcopy(detector).fit(task.training_takes())
     fitted = time.perf_counter()
-    normal, faulty = (_groups(detector, sounds, task.per) for sounds in (task.normal, task.faulty))
+    heard = detector.verdicts(task.normal), detector.verdicts(task.faulty)
     seconds = {"fit, s": fitted - start, "score, s": time.perf_counter() - fitted}
 
+    normal, faulty = (_groups(detector, verdicts, task.per) for verdicts in heard)
     pooled = np.concatenate(normal), np.concatenate(faulty)
     result = outcome(*pooled, detector.threshold_)
     values = auc(*pooled), partial_auc(*pooled), result.false_alarm_rate, result.recall
-    row = dict(zip(MEASURES, values, strict=True)) | seconds
+    row = _alarm_measures(detector, *heard) | dict(zip(MEASURES, values, strict=True)) | seconds
     for domain in sorted(set(task.domains)):  # As DCASE has since 2022: against all the faults
         row[f"AUC {domain}"] = auc(pooled[0][np.equal(task.domains, domain)], pooled[1])
     for measure, (low, high) in zip(
         MEASURES, intervals(normal, faulty, detector.threshold_), strict=True
     ):
         row |= {f"{measure} low": low, f"{measure} high": high}
+    for measure, groups in ("healthy time in alarm", normal), ("faulty time in alarm", faulty):
+        low, high = share_interval(row[measure], len(groups))
+        row |= {f"{measure} low": low, f"{measure} high": high}
     return row
 
 
-def _groups(detector: Detector, sounds: list[Sound], per: str) -> list[np.ndarray]:
+def _alarm_measures(
+    detector: Detector, healthy: list[Verdicts], faulty: list[Verdicts]
+) -> dict[str, float]:
+    """What the owner of the machine would see. A faulty recording is faulty from its start."""
+    false, true = ([detector.alarms_in(each) for each in part] for part in (healthy, faulty))
+    healthy_seconds, faulty_seconds = (
+        detector.window_seconds_ * sum(each.shares.sum() for each in part)
+        for part in (healthy, faulty)
+    )
+    delays = [alarms[0].raised for alarms in true if alarms]
+    return {
+        "healthy time in alarm": min(1, _seconds_in(false) / healthy_seconds),
+        "faulty time in alarm": min(1, _seconds_in(true) / faulty_seconds),
+        "false alarms an hour": 3600 * sum(map(len, false)) / healthy_seconds,
+        "faults caught": len(delays) / len(faulty),
+        "delay, s": float(np.median(delays)) if delays else np.inf,
+    }
+
+
+def _seconds_in(alarms_of_each: list[list[Alarm]]) -> float:
+    return sum(alarm.end - alarm.start for alarms in alarms_of_each for alarm in alarms)
+
+
+def _groups(detector: Detector, recordings: list[Verdicts], per: str) -> list[np.ndarray]:
     """Scores, in groups that are roughly independent: files, or long stretches of long files."""
     if per == "file":
-        return list(detector.decision_function(sounds)[:, None])
+        return list(detector.alarm_rule_.alarm_levels(recordings)[:, None])
     groups = []
-    for scores in detector.timelines(sounds):
+    for scores in (verdicts.timeline for verdicts in recordings):
         stretches = len(scores) * detector.window_seconds_ // STRETCH_SECONDS
         groups += np.array_split(scores, min(len(scores), max(1, int(stretches))))
     return groups
-
-
-def intervals(normal: list[np.ndarray], faulty: list[np.ndarray], threshold: float) -> np.ndarray:
-    """95% bootstrap intervals of `MEASURES`, shape (4, 2), from drawing whole groups again.
-
-    With one group on either side there is nothing to draw from, and they are NaN.
-    """
-    if min(len(normal), len(faulty)) < 2:
-        return np.full((len(MEASURES), 2), np.nan)
-    rng = np.random.default_rng(0)
-    levels = np.unique(np.concatenate([*normal, *faulty]))
-    places = [len(levels) - np.searchsorted(levels, np.concatenate(g)) for g in (normal, faulty)]
-    owners = [np.repeat(np.arange(len(g)), [len(part) for part in g]) for g in (normal, faulty)]
-    over = np.count_nonzero(levels > threshold)
-
-    def shares_over_each_level(place: np.ndarray, owner: np.ndarray) -> np.ndarray:
-        groups = owner[-1] + 1
-        weights = np.bincount(rng.integers(groups, size=groups), minlength=groups)[owner]
-        return np.bincount(place, weights, len(levels) + 1).cumsum() / weights.sum()
-
-    # The ROC curves are built here from counts: scikit-learn's checks would take seconds a task.
-    drawn = []
-    for _ in range(RESAMPLES):
-        false, caught = map(shares_over_each_level, places, owners)
-        whole, partial = (_area(false, caught, up_to) for up_to in (1, PARTIAL_UP_TO))
-        drawn.append((whole, partial, false[over], caught[over]))
-    return np.percentile(drawn, [2.5, 97.5], axis=0).T
-
-
-def _area(false: np.ndarray, caught: np.ndarray, up_to: float) -> float:
-    """The area under a ROC curve as far as `up_to`, scaled so that chance is 0.5 and the best 1."""
-    kept = false <= up_to
-    x, y = np.append(false[kept], up_to), np.append(caught[kept], np.interp(up_to, false, caught))
-    chance = up_to**2 / 2
-    return 0.5 + 0.5 * (float(np.diff(x) @ (y[1:] + y[:-1])) / 2 - chance) / (up_to - chance)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from machsound import evaluation
-from machsound.detectors.thresholds import sustained
+from machsound.audio import cut
 from machsound.exercises.kinds import Coding, Question
 
 
@@ -47,7 +47,8 @@ def mahalanobis(z: np.ndarray, covariance: np.ndarray) -> float:
 
 
 def raises_alarm(scores: np.ndarray, threshold: float, sustain: int) -> bool:
-    return sustained(scores, sustain) > threshold
+    runs = cut(scores, sustain, hop=1)  # Every run of that many scores, one in each row
+    return bool((runs > threshold).all(axis=1).any())
 
 
 def _timelines() -> list[tuple]:
@@ -163,8 +164,8 @@ EXERCISES: dict[str, Coding | Question] = {
     ),
     "alarm_rule": Coding(
         raises_alarm,
-        "Take the lowest score of each run of windows, and ask whether any is over the "
-        "threshold. The package's function returns the highest of them.",
+        "Look at every run of that many windows, and ask whether all the scores of any one run "
+        "are over the threshold.",
         _timelines,
         {
             "One odd window is enough for this.": lambda s, threshold, n: s.max() > threshold,
@@ -172,12 +173,12 @@ EXERCISES: dict[str, Coding | Question] = {
                 np.sum(s > threshold) >= n
             ),
             "A score that equals the threshold is not over it.": (
-                lambda s, threshold, n: sustained(s, n) >= threshold
+                lambda s, threshold, n: raises_alarm(s, threshold - 1e-9, n)
             ),
-            "A run at the very end is missed.": lambda s, threshold, n: (
-                sustained(s[:-1], n) > threshold
+            "A run at the very end is missed.": lambda s, threshold, n: raises_alarm(
+                s[:-1], threshold, n
             ),
-            "sustain is not always 2.": lambda s, threshold, n: sustained(s, 2) > threshold,
+            "sustain is not always 2.": lambda s, threshold, n: raises_alarm(s, threshold, 2),
         },
     ),
     "alarm_delay": Question(

@@ -1,5 +1,6 @@
 """Pictures of what detectors make of sound."""
 
+import itertools
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -10,9 +11,9 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from machsound.datasets.dataset import Span
+from machsound.detectors.bands import BandDetector
 from machsound.detectors.base import Detector
-from machsound.detectors.spectral import SpectralDetector
-from machsound.plots.style import ANOMALOUS, INK, mark_faults, panels, plain
+from machsound.plots.style import ANOMALOUS, INK, PALETTE, mark_faults, panels, plain
 from machsound.reading import Sound
 
 
@@ -26,14 +27,21 @@ def timeline(
 ) -> Axes:
     """A detector's score for each window of a recording, with its threshold and alarms."""
     ax = ax or panels(height=2.6)
-    scores, seconds = detector.timeline(recording), detector.window_seconds_
-    ax.stairs(scores, seconds * np.arange(len(scores) + 1), baseline=None, color=INK, lw=1.5)
+    verdicts = detector.verdict(recording)
+    scores, edges = (
+        verdicts.scores,
+        detector.window_seconds_ * np.append(0, verdicts.shares.cumsum()),
+    )
+    ax.stairs(scores, edges, baseline=None, color=INK, lw=1.5)
     ax.axhline(detector.threshold_, color="black", linestyle="--", lw=1, label="threshold")
-    for place, alarm in enumerate(detector.alarms_in(scores)):
-        name = None if place else "alarm"
-        ax.axvspan(alarm.start, alarm.end, color=ANOMALOUS, alpha=0.25, lw=0, label=name)
+    named = set()
+    for alarm in detector.alarms_in(verdicts):
+        name, hatch = ("alarm", None) if alarm.kind == "anomaly" else (alarm.kind, "//")
+        shade: dict[str, Any] = {"color": ANOMALOUS, "alpha": 0.25, "lw": 0, "hatch": hatch}
+        ax.axvspan(alarm.start, alarm.end, label=None if name in named else name, **shade)
+        named.add(name)
     mark_faults(ax, faults)
-    ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, seconds * len(scores)))
+    ax.set(xlabel="Time (s)", ylabel="Score", title=plain(title), xlim=(0, edges[-1]))
     ax.update_datalim([(0, 0), (0, 1.35 * max(scores.max(), detector.threshold_))])
     ax.autoscale(axis="y")
     early_peak = scores.argmax() < len(scores) / 2
@@ -42,16 +50,17 @@ def timeline(
     return ax
 
 
-def blame(detector: SpectralDetector, recording: Sound, *, title: str = "") -> np.ndarray:
+def blame(detector: BandDetector, recording: Sound, *, title: str = "") -> np.ndarray:
     """Each view's score in time, and under it the frequencies that each score came from."""
     above, below = axes = panels(1, 2, height=2.3, sharex=True)
     views, shares = detector.view_scores(recording), detector.blame(recording)
     edges = detector.window_seconds_ * np.arange(len(views) + 1)
-    for view, scores in views.items():
-        above.stairs(scores, edges, baseline=None, lw=1.5, label=view)
+    looks = zip(itertools.cycle(PALETTE), ["-"] * len(PALETTE) + [":"], strict=False)
+    for (view, scores), (colour, line) in zip(views.items(), looks, strict=False):
+        above.stairs(scores, edges, baseline=None, color=colour, ls=line, lw=1.5, label=view)
     above.axhline(detector.threshold_, color="black", linestyle="--", lw=1, label="threshold")
-    above.set(ylabel="Score", title=plain(title), ylim=(0, None), xlim=(0, edges[-1]))
-    above.legend(ncols=2, fontsize="small")
+    above.set(ylabel="Score", title=plain(title), xlim=(0, edges[-1]))
+    above.legend(loc="upper left", bbox_to_anchor=(1, 1.05), fontsize="small")
     middles = (edges[:-1] + edges[1:]) / 2
     mesh = below.pcolormesh(middles, shares.columns, shares.T, cmap="Oranges", vmin=0)
     below.set(xlabel="Time (s)", ylabel="Frequency (Hz)")

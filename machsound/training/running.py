@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from machsound.cache import Arrays
+from machsound.models.modes import evaluating
 from machsound.training.device import on_device
 
 Array = np.ndarray | Tensor
@@ -34,7 +35,7 @@ def apply(function: Callable[[Tensor], Tensor], inputs: Array, batch_size: int =
     owner = getattr(function, "__self__", function)
     networks = [owner] if isinstance(owner, nn.Module) else []
     batches = as_tensor(inputs).split(batch_size)
-    with torch.no_grad(), on_device(*networks) as device:
+    with torch.no_grad(), evaluating(owner), on_device(*networks) as device:
         results = (function(batch.to(device)).cpu() for batch in batches)
         first = next(results)
         # Filled in place: a list of small results would pin gigabytes of freed memory between them.

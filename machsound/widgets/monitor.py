@@ -8,6 +8,7 @@ import numpy as np
 import traitlets
 
 from machsound.audio import Recording, count_samples
+from machsound.detectors.alarms import Alarm
 from machsound.detectors.base import Detector
 from machsound.detectors.stream import Stream
 from machsound.reading import Sound, as_recording
@@ -112,12 +113,21 @@ class LiveMonitor(LiveFigure):
         if self._ended:
             text, mood = self._ended + f" {count}." * bool(self.stream.position), "idle"
         elif self.stream.alarming:
-            text, mood = f"ALARM, since {alarms[-1].start:g} s.", "alarm"
+            text, mood = _alarm_text(alarms[-1], self.stream), "alarm"
         else:
             text, mood = f"Listening. {count} so far.", "normal"
         if self.skipped:
             text += f" It fell behind and skipped {self.skipped:.1f} s, which was not checked."
         self.panel.status = [text, mood]
+
+
+def _alarm_text(alarm: Alarm, stream: Stream) -> str:
+    text = f"ALARM, since {alarm.start:g} s."
+    if alarm.kind != "anomaly":
+        text += f" This is a {alarm.kind}: check the microphone and its cable."
+    if alarm.end < (len(stream.scores) - 0.5) * stream.detector.window_seconds_:
+        text += f" It has sounded normal since {alarm.end:g} s. If that lasts, the alarm will end."
+    return text
 
 
 class _Panel(Answering):

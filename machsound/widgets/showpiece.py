@@ -92,7 +92,7 @@ class ThresholdDemo(LiveFigure):
             ),
             RULES[2]: (
                 scored.held_out,
-                "set for 1% false alarms, from held-out normal sound alone",
+                "set for at most 1% false alarms, from held-out normal sound alone",
             ),
             RULES[3]: (
                 cheapest_threshold(scored.normal, scored.faulty, weight),

@@ -19,7 +19,7 @@ import machsound as ms
 from machsound.datasets import add_fault, workshop
 from machsound.datasets.factory import MACHINES, factory
 
-SHIFT_SEED, FACTORY_SEEDS = 7, (0, 3, 4)  # Seeds 1, 2 and 5 served to design the detector.
+SHIFT_SEED, FACTORY_SEEDS = 9, (7, 8, 9)  # Lower seeds served to design the detector.
 SHIFT_TAKES = 8 * 360
 
 

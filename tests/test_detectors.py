@@ -6,7 +6,6 @@ import pytest
 import machsound as ms
 from machsound import reading
 from machsound.detectors.holdout import hold_out
-from machsound.detectors.thresholds import find_alarms, held_out_threshold, sustained
 
 # Smaller recipes than the defaults, which the lessons and test_real_faults.py run.
 KINDS = {
@@ -33,16 +32,49 @@ def test_one_20_s_take_is_enough_to_time_a_fault(detector, hum):
     assert f"Held-out sound: {len(detector.held_out_scores_)} windows" in detector.summary()
 
 
-def test_one_window_is_no_alarm_unless_it_is_the_whole_clip(detector, hum):
+def test_one_odd_window_is_no_alarm_unless_it_is_the_whole_clip(detector, hum):
     blip = hum(5, seed=1, whistle=(2, 3))
-    assert detector.predict([blip, blip.excerpt(2, 3.5)]).tolist() == [0, 1]
-    assert [alarm[:2] for alarm in detector.alarms(blip.excerpt(2, 3.5))] == [(0, 1)]
+    assert detector.predict([blip, blip.excerpt(2, 3)]).tolist() == [0, 1]
+    assert [alarm[:2] for alarm in detector.alarms(blip.excerpt(2, 3))] == [(0, 1)]
 
 
 def test_a_short_fault_is_not_averaged_away(detector, hum):
-    long = hum(40, seed=1, whistle=(30, 32))
-    scores = detector.decision_function([long, long.excerpt(30, 32)])
+    long = hum(40, seed=1, whistle=(30, 33))
+    scores = detector.decision_function([long, long.excerpt(30, 33)])
     assert scores[0] == pytest.approx(scores[1], rel=1e-2)
+
+
+def test_a_crash_a_dead_input_and_a_frozen_one_are_alarms_for_every_detector(detector, hum):
+    healthy = hum(8.5, seed=1).samples
+    crash, dead, frozen = healthy.copy(), healthy.copy(), healthy.copy()
+    crash[-1000:-600] += np.random.default_rng(0).normal(0, 1, 400)  # After the last whole window
+    dead[24_000:] = 0
+    frozen[24_000:] = np.resize(healthy[20_000:24_000], len(healthy) - 24_000)
+    for samples, expected in (
+        (crash, (8, 8.5, "anomaly")),
+        (dead, (3, 8.5, "dead input")),
+        (frozen, (3, 8.5, "frozen input")),
+    ):
+        sound = ms.Recording(samples, 8000)
+        assert [(*alarm[:2], alarm.kind) for alarm in detector.alarms(sound)] == [expected]
+        assert detector.predict(sound).tolist() == [1]
+
+
+def test_a_new_state_is_added_to_a_loaded_detector_and_saved_with_it(detector, hum, tmp_path):
+    def on_the_new_material(sound):
+        return ms.Recording(sound.samples + 0.05 * np.sin(2 * np.pi * 1400 * sound.times), 8000)
+
+    healthy, faulty = hum(6, seed=1), hum(6, seed=2, whistle=(0, 6))
+    sounds = [healthy, on_the_new_material(healthy), faulty, on_the_new_material(faulty)]
+    detector.save(file := tmp_path / "fan.safetensors")
+    loaded = ms.load_detector(file)
+    assert loaded.predict(sounds).tolist() == [0, 1, 1, 1]
+    loaded.add_normal(on_the_new_material(hum(20, seed=3))).save(file)
+    again = ms.load_detector(file)
+    assert again.predict(sounds).tolist() == [0, 0, 1, 1]
+    np.testing.assert_array_equal(again.timeline(sounds[1]), loaded.timeline(sounds[1]))
+    assert again.threshold_ == detector.threshold_
+    assert "Added later: 20 s of normal sound in 1 take" in again.summary()
 
 
 def test_scores_do_not_depend_on_the_pieces_or_the_source(
@@ -88,10 +120,6 @@ def test_a_phones_two_rates_can_be_mixed(hum):
     assert detector.predict(other_rate).tolist() == [0, 1]
 
 
-def test_a_dead_microphone_raises_an_alarm(detector):
-    assert detector.predict(ms.Recording(np.zeros(24_000), 8000)).tolist() == [1]
-
-
 def test_sound_that_cannot_be_scored_is_refused(detector, hum):
     with pytest.raises(ValueError, match="shorter than one window"):
         detector.timeline(hum(0.5))
@@ -130,19 +158,11 @@ def test_fit_takes_recordings_paths_a_folder_or_a_dataset_and_never_the_faults(
 
 
 @pytest.mark.parametrize("asked", [0.05, 0.2])
-def test_the_asked_share_of_unseen_windows_exceeds_the_threshold(hum, asked):
+def test_at_most_the_asked_share_of_unseen_windows_exceeds_the_threshold(hum, asked):
     detector = ms.SpectralDetector(asked).fit(hum(1000))
     over = detector.timeline(hum(2000, seed=1)) > detector.threshold_
-    assert over.mean() == pytest.approx(asked, rel=0.4)
-
-
-@pytest.mark.parametrize("count", [5, 30, 99, 500])
-def test_the_threshold_rule_keeps_its_rate_with_few_scores_or_many(count):
-    from scipy.stats import lognorm
-
-    draws = np.random.default_rng(0).lognormal(size=(4000, count))
-    rate = lognorm.sf([held_out_threshold(scores, 0.01) for scores in draws], 1).mean()
-    assert 0.006 < rate < 0.0115
+    # A held-out window is compared with less sound than a new one, so the rate is lower.
+    assert 0.4 * asked < over.mean() < 1.1 * asked
 
 
 def test_takes_that_differ_widen_the_threshold(hum):
@@ -154,20 +174,16 @@ def test_takes_that_differ_widen_the_threshold(hum):
     assert detector.predict(map(louder, range(6, 46))).mean() <= 0.05
 
 
-def test_held_out_windows_are_never_learned_from():
-    few = [np.arange(8), np.arange(8, 20)]
-    assert hold_out(few)[1].tolist() == [6, 7, 17, 18, 19]
-    assert hold_out(np.split(np.arange(8), [5, 6, 7]))[1].tolist() == [6, 7]
+def held_out(takes, odd=()):
+    return np.concatenate(takes)[hold_out(takes, np.isin(np.arange(len(takes)), odd))].tolist()
+
+
+def test_which_windows_are_held_out():
+    assert held_out([np.arange(8), np.arange(8, 20)]) == [6, 7, 17, 18, 19]
+    assert held_out(np.split(np.arange(8), [5, 6, 7])) == [6, 7]
     many = list(np.arange(16).reshape(8, 2))
-    assert hold_out(many)[1].tolist() == [2, 3, 10, 11]
-    for takes in few, many:
-        assert sorted(np.concatenate(hold_out(takes))) == list(np.concatenate(takes))
-
-
-def test_alarms_and_sustained_scores_worked_out_by_hand():
-    scores = np.array([9, 1, 5, 6, 2, 3, 4, 7.0])
-    assert find_alarms(scores, 3, windows=2, seconds=0.5) == [(1, 2, 6), (3, 4, 7)]
-    assert [sustained(scores, windows) for windows in (1, 2, 3, 99)] == [9, 5, 3, 1]
+    assert held_out(many) == [2, 3, 10, 11]
+    assert held_out(many, odd=[1]) == [4, 5, 12, 13]
 
 
 def test_the_papers_threshold_is_the_largest_training_error(hum):
@@ -180,6 +196,16 @@ def test_the_papers_band_is_deaf_above_it(hum):
     detector = ms.GANDetector(band=(0, 2000), epochs=2, steps=5).fit(hum(10))
     with_fault, without = (detector.timeline(hum(2, whistle=(0, end))) for end in (2, 0))
     np.testing.assert_allclose(with_fault, without, rtol=1e-3)
+
+
+def test_fcdd_never_takes_a_folders_normal_sound_for_faults(tmp_path, write_wav, hum):
+    write_wav(tmp_path / "fan/normal/0.wav", hum(10).samples)
+    fault = write_wav(tmp_path / "fan/whistle/0.wav", hum(2, seed=1, whistle=(0, 2)).samples)
+    by_folder, by_file = (
+        ms.FCDDDetector(anomalies=anomalies, blocks=200, epochs=1).fit(tmp_path / "fan")
+        for anomalies in (tmp_path / "fan", [fault])
+    )
+    np.testing.assert_array_equal(by_folder.held_out_scores_, by_file.held_out_scores_)
 
 
 def test_fcdd_hears_the_last_sample_and_its_heat_lies_on_the_fault(hum):

@@ -4,12 +4,13 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from test_public import needs_mirror
 
 import machsound as ms
 from machsound import evaluation, features
 from machsound.evaluation import standard
-from machsound.evaluation.comparison import intervals
+from machsound.evaluation.intervals import bootstrap_areas, intervals, share_interval
 
 BASELINES = [ms.LoudnessDetector, ms.OneClassSVMDetector, ms.GaussianMixtureDetector]
 
@@ -42,15 +43,46 @@ def test_a_row_holds_what_the_detector_gives(task):
     assert row["AUC low"] <= row["AUC"] <= row["AUC high"]
 
 
-def test_the_intervals_agree_with_scikit_learn_when_all_groups_are_equal():
+def test_the_alarm_columns_worked_out_by_hand(hum):
+    healthy = [hum(30, seed=1), hum(30, seed=2, whistle=(10, 16))]
+    faulty = [hum(10, seed=3, whistle=(2, 10)), hum(10, seed=4)]
+    row = ms.evaluate(ms.SpectralDetector(), ms.Task("fan", hum(40), healthy, faulty)).iloc[0]
+    assert row.iloc[:5].to_dict() == {
+        "healthy time in alarm": 6 / 60,
+        "faulty time in alarm": 8 / 20,
+        "false alarms an hour": 60,
+        "faults caught": 1 / 2,
+        "delay, s": 5,
+    }
+
+
+def test_a_fitted_detector_is_judged_as_it_is(task, hum):
+    detector = ms.SpectralDetector().fit(hum(20, seed=9))
+    detector.threshold_ = 0.5
+    assert ms.evaluate(detector, task)["healthy time in alarm"].item() == 1
+    assert "fitted on 20 s" in detector.summary()
+
+
+def test_no_interval_is_empty_or_missing_even_for_one_flawless_recording(hum):
+    task = ms.Task("fan", hum(40), hum(10, seed=1), hum(10, seed=2, whistle=(0, 10)))
+    row = ms.evaluate(ms.SpectralDetector(), task).iloc[0]
+    assert row.notna().all() and (row["AUC"], row["false alarms"]) == (1, 0)
+    for measure in (name.removesuffix(" low") for name in row.index if name.endswith(" low")):
+        assert row[f"{measure} low"] <= row[measure] <= row[f"{measure} high"]
+        assert row[f"{measure} high"] - row[f"{measure} low"] > 0.5
+
+
+@pytest.mark.parametrize(("seen", "groups"), [(0, 4), (3, 10), (40, 40)])
+def test_the_interval_of_a_share_is_scipys_wilson_interval(seen, groups):
+    expected = stats.binomtest(seen, groups).proportion_ci(method="wilson")
+    np.testing.assert_allclose(share_interval(seen / groups, groups), expected, atol=1e-4)
+
+
+def test_the_drawn_areas_agree_with_scikit_learn_when_all_groups_are_equal():
     normal, faulty = np.random.default_rng(0).normal([[0], [1]], 1, (2, 57)).round(1)  # With ties
-    result = evaluation.outcome(normal, faulty, 0.5)
     expected = [evaluation.auc(normal, faulty), evaluation.partial_auc(normal, faulty)]
-    expected += [result.false_alarm_rate, result.recall]
-    np.testing.assert_allclose(
-        intervals([normal] * 3, [faulty] * 2, 0.5), np.c_[expected, expected]
-    )
-    assert np.isnan(intervals([normal], [faulty] * 2, 0.5)).all()
+    drawn = bootstrap_areas([normal] * 3, [faulty] * 2)
+    np.testing.assert_allclose(drawn, np.c_[expected, expected])
 
 
 def test_repeating_a_files_windows_does_not_narrow_an_interval():
@@ -65,7 +97,7 @@ def write(tmp_path, write_wav, hum):
     def write(pattern, count, faulty=False):
         for number in range(count):
             seed = [number, *pattern.encode()]
-            sound = hum(6, seed=seed, whistle=(2, 4 * faulty))
+            sound = hum(6, seed=seed, whistle=(2, 5 * faulty))
             write_wav(tmp_path / pattern.format(number), sound.samples)
 
     return write
@@ -78,7 +110,7 @@ def test_dcase_is_judged_by_file_for_each_unit(tmp_path, write):
         write(f"fan/test/anomaly_{unit}_{{}}.wav", 2, faulty=True)
     table = ms.evaluate({"ours": ms.SpectralDetector()}, tmp_path)
     assert table.index.tolist() == [("fan id_00", "ours"), ("fan id_02", "ours")]
-    assert (table[["AUC", "pAUC", "recall"]] == 1).all(axis=None)  # By window, a third is faulty.
+    assert (table[["AUC", "pAUC", "recall"]] == 1).all(axis=None)  # By window, half is faulty.
 
 
 def test_later_dcase_sets_get_an_auc_for_each_domain(tmp_path, write):
@@ -113,6 +145,13 @@ def test_the_jobs_go_to_joblibs_backend_and_give_the_same_table(task):
         with pytest.raises(ChildProcessError) as raised:
             ms.evaluate(WhereAmI(), task)
     assert raised.value.args[0] != os.getpid()
+
+
+def test_a_folder_with_both_kinds_gives_each_role_its_own_files(tmp_path, write, hum):
+    write("fan/normal/{}.wav", 2)
+    write("fan/whistle/{}.wav", 1, faulty=True)
+    task = ms.Task("fan", hum(), tmp_path / "fan", tmp_path / "fan")
+    assert [file.parent.name for file in task.normal + task.faulty] == [*["normal"] * 2, "whistle"]
 
 
 def test_mistakes_are_named(task, tmp_path, write):

@@ -15,11 +15,12 @@ KINDS = {
     "autoencoder": partial(ms.AutoencoderDetector, block=0.01, blocks=200, epochs=1),
     "fcdd": partial(ms.FCDDDetector, blocks=200, epochs=1),
     "gan": partial(ms.GANDetector, epochs=2, steps=3),
+    "one cloud": ms.OneCloudDetector,
     "loudness": ms.LoudnessDetector,
     "svm": ms.OneClassSVMDetector,
     "mixture": ms.GaussianMixtureDetector,
 }
-SAVED = list(KINDS)[:4]
+SAVED = list(KINDS)[:5]
 
 
 def numbered_dataset(rng):
@@ -53,12 +54,12 @@ def test_no_sample_is_in_two_parts_and_no_block_spans_two_recordings(seed, by):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_each_window_is_either_learned_or_held_out(seed):
+def test_some_windows_are_held_out_and_most_are_learned(seed):
     rng = np.random.default_rng(seed)
     ends = np.cumsum([8, *rng.integers(1, 30, rng.integers(12))])
-    learned, held = holdout.hold_out(np.split(np.arange(ends[-1]), ends[:-1]))
-    assert sorted([*learned, *held]) == list(range(ends[-1]))
-    assert len(held) >= 2
+    held = holdout.hold_out(np.split(np.arange(ends[-1]), ends[:-1]), rng.random(len(ends)) < 0.2)
+    assert len(held) == ends[-1]
+    assert 2 <= held.sum() <= len(held) / 2
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -111,4 +112,4 @@ def test_a_seed_gives_the_same_result_twice_with_no_cache(kind, hum, tmp_path, m
         monkeypatch.setenv("MACHSOUND_DATA", str(tmp_path / str(place)))
         results.append(make(seed=seed).fit(takes).decision_function(clips).tolist())
     assert results[0] == results[1]
-    assert kind not in SAVED[1:] or results[0] != results[2]
+    assert kind not in SAVED[1:4] or results[0] != results[2]

@@ -152,3 +152,12 @@ def test_a_path_may_start_at_the_course_or_its_data(data_folder, write_wav, hum)
     write_wav(data_folder / "fan/normal/take.wav", hum(10).samples)
     assert ms.load("data/fan/normal/take.wav").duration == 10
     assert "1 take" in ms.SpectralDetector().fit("fan").summary()
+
+
+@pytest.mark.parametrize("other", [-1, -0.8])
+def test_channels_in_opposite_phase_give_the_first_and_not_silence(tmp_path, write_wav, hum, other):
+    samples = hum(12).samples
+    miswired = write_wav(tmp_path / "stereo.wav", np.c_[samples, other * samples])
+    mono = write_wav(tmp_path / "mono.wav", samples)
+    np.testing.assert_array_equal(ms.load(miswired).samples, ms.load(mono).samples)
+    assert ms.SpectralDetector().fit(miswired).predict([miswired, mono]).tolist() == [0, 0]

@@ -1,35 +1,76 @@
 """The default settings on real faults, and the lessons on data other than the workshop."""
 
+from pathlib import Path
+
 import pytest
-from test_public import needs_mirror
+from test_public import MIRROR, needs_mirror
 
 import machsound as ms
+from benchmarks import alarms
 from machsound import evaluation
+from machsound.datasets import add_fault, workshop
 from tools import lessons, matrix
 
 
 @pytest.mark.course
 @needs_mirror
-@pytest.mark.parametrize(
-    ("kind", "least"),
-    [("AutoencoderDetector", 0.85), ("FCDDDetector", 0.97), ("GANDetector", 0.97)],
-)
-def test_each_network_hears_the_laser_lose_focus(kind, least):
-    result = ms.evaluate(getattr(ms, kind)(), "laser-later").iloc[0]
-    assert result["AUC"] >= least
-    assert result["false alarms"] <= 0.05
+@pytest.mark.parametrize("task", ["laser-later", "motor-new-speed"])
+@pytest.mark.parametrize("kind", ["AutoencoderDetector", "FCDDDetector", "GANDetector"])
+def test_each_network_raises_its_alarm_on_a_real_fault_and_not_before(kind, task, monkeypatch):
+    monkeypatch.delenv("MACHSOUND_DATA")  # Lesson 08 has left the laser's networks in the cache.
+    result = ms.evaluate(getattr(ms, kind)(), task).iloc[0]
+    assert result["AUC"] >= 0.95
+    assert result["faulty time in alarm"] >= 0.8
+    assert result["healthy time in alarm"] <= 0.02
 
 
 @needs_mirror
 def test_the_spectral_detector_on_the_five_tasks():
-    detectors = {"1%": ms.SpectralDetector(), "5%": ms.SpectralDetector(0.05)}
-    table = ms.evaluate(detectors, evaluation.REAL_TASKS)
+    table = ms.evaluate(ms.SpectralDetector(), evaluation.REAL_TASKS).droplevel("detector")
     assert table["AUC"].mean() >= 0.95
     assert table["AUC"].min() >= 0.90
-    assert table.loc[("laser-later", "1%"), "recall"] >= 0.9
-    for task, recall in ("laser-later", 0.95), ("motor-new-speed", 0.7):
-        assert table.loc[(task, "5%"), "false alarms"] <= 0.1
-        assert table.loc[(task, "5%"), "recall"] >= recall
+    same_material = table.loc[["laser-later", "motor-new-speed", "motor-new-unit"]]
+    assert same_material["healthy time in alarm"].max() <= 0.02
+    assert same_material["faulty time in alarm"].min() >= 0.8
+
+
+@needs_mirror
+@pytest.mark.parametrize(("old", "new"), [("mdf", "paper"), ("paper", "mdf")])
+def test_20_s_of_a_new_material_end_its_false_alarms_and_keep_the_faults(old, new):
+    known, added, tasks = alarms.material_tasks(old, new)
+    detector = ms.SpectralDetector().fit(known)
+    assert ms.evaluate(detector, tasks[1])["healthy time in alarm"].item() > 0.5
+    table = ms.evaluate(detector.add_normal(added), tasks)
+    assert table["healthy time in alarm"].max() <= 0.05
+    assert table["faulty time in alarm"].min() >= 0.9
+
+
+@needs_mirror
+def test_machines_that_the_course_does_not_download():
+    if not (Path(MIRROR) / "fan").is_dir():
+        pytest.skip("this mirror has no fan, valve, bearing rig or mill")
+    for task in alarms.other_machines(Path(MIRROR)):
+        detector = ms.SpectralDetector().fit(task.train)
+        if task.name.startswith(("fan", "bearing")):
+            assert not detector.predict(task.normal).any(), task.name
+            assert detector.predict(task.faulty).mean() >= 0.85, task.name
+        elif task.name == "valve":  # Its faults are mostly missed, as the manual says.
+            assert detector.predict(task.normal).mean() <= 0.1
+
+
+@pytest.mark.parametrize("fault", ["bearing", "squeal"])
+def test_a_minute_of_a_quiet_fault_is_heard_among_noisy_neighbours(fault):
+    result = ms.evaluate(ms.SpectralDetector(), alarms.factory_task(fault, 0, count=6)).iloc[0]
+    assert result["faults caught"] == 1
+    assert result["healthy time in alarm"] <= 0.02
+
+
+def test_half_an_hour_of_new_takes_is_quiet_and_a_steady_fault_is_one_prompt_alarm():
+    takes = workshop.faults(healthy_takes=200, takes_per_fault=0, seed=8).recordings
+    detector = ms.SpectralDetector().fit(takes[:20])
+    assert detector.alarms(ms.join(takes[20:])) == []
+    (alarm,) = detector.alarms(add_fault(ms.join(takes[20:29]), "bearing", [(15, 75)], level=-3))
+    assert alarm[:2] == (15, 75) and alarm.raised <= 20
 
 
 @pytest.mark.parametrize(

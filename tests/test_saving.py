@@ -26,6 +26,17 @@ def test_format_1_keeps_its_scores(kind, hum):
     np.testing.assert_allclose(detector.timeline(sound), expected["scores"], rtol=1e-2)
 
 
+@pytest.mark.parametrize("kind", ["spectral", "fcdd"])
+def test_format_1_is_saved_again_whole_and_takes_an_addition(kind, hum, tmp_path):
+    old, sound = ms.load_detector(KEPT / f"format_1_{kind}.safetensors"), hum(4, whistle=(0, 4))
+    old.save(tmp_path / "again")
+    again = ms.load_detector(tmp_path / "again")
+    assert (again.summary(), again.threshold_) == (old.summary(), old.threshold_)
+    np.testing.assert_array_equal(again.timeline(sound), old.timeline(sound))
+    assert again.predict(sound).tolist() == [1]
+    assert again.add_normal(hum(30, seed=1, whistle=(0, 30))).predict(sound).tolist() == [0]
+
+
 def test_the_settings_come_back(saved):
     loaded = ms.load_detector(saved)
     assert (loaded.false_alarm_rate, loaded.window, loaded.channel) == (0.05, 0.5, 1)
@@ -44,7 +55,7 @@ def test_a_file_cut_off_anywhere_or_changed_is_refused(saved):
 
 
 def test_a_newer_or_foreign_file_is_refused(saved, write_wav, hum):
-    saved.write_bytes(saved.read_bytes().replace(b'"version":"1"', b'"version":"9"'))
+    saved.write_bytes(saved.read_bytes().replace(b'"version":"2"', b'"version":"9"'))
     with pytest.raises(ValueError, match=r"newer machsound.*format 9.*Update"):
         ms.load_detector(saved)
     safetensors.numpy.save_file({"weight": np.ones(3)}, saved)
@@ -68,9 +79,9 @@ def test_a_failed_save_leaves_the_old_file(saved, hum, monkeypatch):
 
 
 def test_saving_replaces_a_detector_but_never_a_recording(saved, write_wav, hum):
-    detector = ms.SpectralDetector(sustain=3).fit(hum(10))
+    detector = ms.SpectralDetector(sustain=4).fit(hum(10))
     detector.save(saved)
-    assert ms.load_detector(saved).sustain == 3
+    assert ms.load_detector(saved).sustain == 4
     take = write_wav(saved.with_name("take.wav"), hum(1).samples)
     with pytest.raises(FileExistsError, match="left alone"):
         detector.save(take)

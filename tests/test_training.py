@@ -1,3 +1,4 @@
+import functools
 from functools import partial
 
 import numpy as np
@@ -133,3 +134,19 @@ def test_a_search_is_cached_but_a_detectors_scoring_stores_nothing(data_folder, 
     assert (search(detector.generator_, images + 1, steps=2).losses != first.losses).all()
     monkeypatch.setattr(latent, "_descend", None)
     np.testing.assert_equal(search(detector.generator_, images, steps=2), first)
+
+
+def test_a_network_left_in_training_mode_gives_the_same_answers_and_can_train_on():
+    blocks = np.random.default_rng(0).normal(size=(8, 224)).astype("f4")
+    fcdd, cnn = models.FCDD(), models.ConvNet1D(classes=2)
+    for network, function in (
+        (fcdd, fcdd.score),
+        (cnn, cnn),
+        (cnn, functools.partial(ms.explain.grad_cam, cnn)),
+        (cnn, functools.partial(ms.explain.occlusion, cnn)),
+    ):
+        network.eval()
+        expected = apply(function, blocks)
+        network.train()
+        np.testing.assert_array_equal(apply(function, blocks), expected)
+        assert all(layer.training for layer in network.modules())

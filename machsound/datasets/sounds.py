@@ -86,17 +86,18 @@ def _find_takes(sounds: Sounds) -> list[Take | Sound]:
     return list(list_sounds(sounds))
 
 
-def only_faulty(sounds: Sounds) -> Sounds:
-    """The faults of a labelled dataset or folder. Sound with no healthy class is all faults."""
+def labelled_as(sounds: Sounds, *, normal: bool) -> Sounds:
+    """The normal or the faulty part of a dataset or a folder that has both. Other sound is kept."""
     if isinstance(sounds, Dataset):
-        return sounds.anomalous
+        wanted = sounds.table["normal"] == normal
+        return sounds.where(wanted) if wanted.any() else sounds
     if isinstance(sounds, str | os.PathLike) and is_folder(sounds):
         folder, files = find_files(sounds)
         healthy = set(_labelled_normal(folder, files))
-        if healthy.issuperset(files):
+        if not normal and healthy.issuperset(files):
             raise ValueError(f"{folder} has only normal sound. Add a subfolder with a fault.")
-        return [file for file in files if file not in healthy]
-    return [only_faulty(item) for item in sounds] if _is_list(sounds) else sounds
+        return [file for file in files if (file in healthy) == normal] or files
+    return [labelled_as(item, normal=normal) for item in sounds] if _is_list(sounds) else sounds
 
 
 def only_normal(sounds: Sounds, *, listed: bool = False) -> Sounds:

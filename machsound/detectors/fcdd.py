@@ -8,7 +8,8 @@ import soxr
 from machsound.audio import cut
 from machsound.cache import Arrays
 from machsound.cores import on_every_core
-from machsound.datasets.sounds import Sounds, group_takes, only_faulty
+from machsound.datasets.dataset import Dataset
+from machsound.datasets.sounds import Sounds, group_takes, labelled_as
 from machsound.detectors.base import Detector
 from machsound.detectors.blocks import block_starts, covering_blocks, random_blocks
 from machsound.detectors.thresholds import SPREAD_BETWEEN_DAYS
@@ -62,7 +63,7 @@ class FCDDDetector(Detector):
         if not 0 < hottest <= 1:
             raise ValueError(f"hottest is a share of the blocks, such as 0.03, not {hottest}.")
         self.backbone, self.pretrained, self.hottest = backbone, pretrained, hottest
-        self.anomalies = None if anomalies is None else only_faulty(anomalies)
+        self.anomalies = anomalies.anomalous if isinstance(anomalies, Dataset) else anomalies
         # VGG's head costs some fifty times as much for each block.
         self.blocks = blocks or (8_000 if backbone == "small" else 1_500)
         self.epochs = epochs
@@ -79,7 +80,8 @@ class FCDDDetector(Detector):
         return joined
 
     def _least_spread(self, learned: np.ndarray) -> float:
-        return 2 * SPREAD_BETWEEN_DAYS  # Its score grows as a square, so it moves twice as far.
+        # Its score grows as a square, so another day moves it twice as far as most.
+        return max(super()._least_spread(learned), 2 * SPREAD_BETWEEN_DAYS)
 
     def _shortest_window(self) -> int:
         return BLOCK_LENGTH
@@ -105,9 +107,8 @@ class FCDDDetector(Detector):
 
     def _anomalous_blocks(self, windows: np.ndarray) -> np.ndarray:
         if self.anomalies is not None:
-            recordings = [
-                r for t in group_takes(self.anomalies, self.channel) for r in t.recordings
-            ]
+            takes = group_takes(labelled_as(self.anomalies, normal=False), self.channel)
+            recordings = [recording for take in takes for recording in take.recordings]
             windows = np.concatenate(
                 [cut(r.resample(self.sample_rate_).samples, BLOCK_LENGTH) for r in recordings]
             )

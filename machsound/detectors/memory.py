@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from machsound.detectors.holdout import folds
-from machsound.detectors.neighbours import forgiving, from_neighbours
+from machsound.detectors.neighbours import beyond_a_shift, forgiving, mean_of, nearest_rows
 from machsound.detectors.spectral_views import Views
 
 RARE_WINDOWS = 250
@@ -17,7 +17,7 @@ SPECTRUM, FLOOR = Views._fields.index("spectrum"), Views._fields.index("floor")
 
 
 class Memory(NamedTuple):
-    """The views of normal windows. Their balance has been multiplied by `forgive`."""
+    """The views of normal windows, and the matrix that forgives their usual changes of balance."""
 
     views: Views
     forgive: np.ndarray
@@ -25,23 +25,29 @@ class Memory(NamedTuple):
     @classmethod
     def of(cls, views: Views, groups: np.ndarray) -> Self:
         """`groups` says which windows come from one take, or from one half of a take."""
-        forgive = forgiving(views.balance, groups)
-        return cls(views._replace(balance=views.balance @ forgive), forgive)
+        return cls(views, forgiving(views.balance, groups))
 
     def differences(self, views: Views) -> Views:
         """In each view, how each window differs from the mean of its nearest normal windows."""
-        views = views._replace(balance=views.balance @ self.forgive)
-        return Views(*map(from_neighbours, views, self.views))
+        searched, memory = (
+            v._replace(balance=v.balance @ self.forgive) for v in (views, self.views)
+        )
+        usual = Views(*map(mean_of, self.views, map(nearest_rows, searched, memory)))
+        return Views(*map(np.subtract, views, usual))._replace(
+            floor=beyond_a_shift(views.floor, usual.floor),
+            balance=beyond_a_shift(views.balance, usual.balance) @ self.forgive,
+        )
 
     def distances(self, views: Views) -> np.ndarray:
         """Shape (windows, views), in dB."""
         change = self.differences(views)
         sizes = Views(
-            spectrum=_median(change.spectrum),
+            # The median hears a change in most frequencies, and ignores a few moved tones.
+            spectrum=np.median(np.abs(change.spectrum), axis=1),
             floor=_rms(change.floor),
             balance=_rms(change.balance),
             tones=_rises(change.tones),
-            flutter=_median(change.flutter),
+            flutter=np.abs(change.flutter).mean(axis=1),
             rhythm=_rises(change.rhythm),
             level=_rms(change.level),
         )
@@ -50,11 +56,6 @@ class Memory(NamedTuple):
 
 def _rms(changes: np.ndarray) -> np.ndarray:
     return np.sqrt(np.square(changes).mean(axis=1))
-
-
-def _median(changes: np.ndarray) -> np.ndarray:
-    """Hears a change in most frequencies, and not a few moved tones or a codec's missing bands."""
-    return np.median(np.abs(changes), axis=1)
 
 
 def _rises(changes: np.ndarray) -> np.ndarray:
@@ -66,8 +67,8 @@ def rare_windows(floors: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """The windows of short states, of which an even sample of hours of sound holds too few."""
     if len(usual) == len(floors):
         return usual
-    batches = np.array_split(floors, 1 + len(floors) // 1000)
-    gaps = np.concatenate([_rms(from_neighbours(batch, floors[usual])) for batch in batches])
+    batches, memory = np.array_split(floors, 1 + len(floors) // 1000), floors[usual]
+    gaps = np.concatenate([_rms(b - mean_of(memory, nearest_rows(b, memory))) for b in batches])
     lasting = pd.Series(gaps).rolling(9, min_periods=1, center=True).median()  # A blip is shorter.
     return lasting.nlargest(RARE_WINDOWS).index.to_numpy()
 

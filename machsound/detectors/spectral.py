@@ -1,5 +1,7 @@
 """The default detector. It remembers normal windows, and has no neural network."""
 
+import math
+
 import numpy as np
 
 from machsound.cache import Arrays
@@ -19,16 +21,20 @@ USUAL_WINDOWS = 750  # The memory holds at most this even sample, and some rare 
 
 
 def view_settings(takes: int) -> list[View]:
-    """The allowance and the weight of each view. Few takes show little of how days differ."""
-    unseen = 1 / np.sqrt(takes)
+    """The allowance and the weight of each view.
+
+    Each allowance has a part for the small changes of any day, and a part that shrinks as the
+    takes grow in number, because few takes show little of how days differ.
+    """
+    unseen = 1 / math.sqrt(takes)
     settings = {
-        "spectrum": View(1.3 * unseen),
-        "floor": View(1.0 * unseen, weight=0.5),
+        "spectrum": View(math.hypot(0.5, 1.5 * unseen), weight=0.75),
+        "floor": View(math.hypot(0.6, 0.3 * unseen), weight=0.7),
         # Its covariance needs many takes before it can be trusted, and then it is the keenest.
-        "balance": View(14 / takes, weight=1.6),
-        "tones": View(1.2 * unseen, weight=0.4),
-        "flutter": View(0.2, weight=1.2),
-        "rhythm": View(0.7 * unseen, weight=0.6),
+        "balance": View(math.hypot(0.6, 14 / takes), weight=2),
+        "tones": View(math.hypot(0.5, 0.8 * unseen), weight=0.4),
+        "flutter": View(0.18, weight=1.2),
+        "rhythm": View(math.hypot(0.2, 0.7 * unseen), weight=0.6),
         "level": View(6.5),
     }
     return [settings[name] for name in Views._fields]

@@ -23,7 +23,8 @@ def log_spread(scores: np.ndarray) -> float:
 
 def least_spread(scores: np.ndarray) -> float:
     """The spread to expect of another day. A score that barely moves needs less room than most."""
-    return float(np.clip(3 * log_spread(scores), 1e-3, SPREAD_BETWEEN_DAYS))
+    spread = log_spread(scores)
+    return max(spread, min(3 * spread, SPREAD_BETWEEN_DAYS), 1e-3)
 
 
 def held_out_threshold(scores: np.ndarray, false_alarm_rate: float, spread: float) -> float:

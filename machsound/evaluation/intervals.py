@@ -28,12 +28,12 @@ def intervals(normal: list[np.ndarray], faulty: list[np.ndarray], threshold: flo
     ]
     # Drawing the same few groups again never shows a mistake that none of them holds.
     least = np.array([share_interval(area(*pooled), fewest) for area in (auc, partial_auc)])
-    drawn = _bootstrap_areas(normal, faulty)
+    drawn = bootstrap_areas(normal, faulty)
     areas = np.c_[np.minimum(least, drawn)[:, 0], np.maximum(least, drawn)[:, 1]]
     return np.vstack([areas, shares])
 
 
-def _bootstrap_areas(normal: list[np.ndarray], faulty: list[np.ndarray]) -> np.ndarray:
+def bootstrap_areas(normal: list[np.ndarray], faulty: list[np.ndarray]) -> np.ndarray:
     """The range of the AUC and the pAUC when whole groups are drawn again at random."""
     rng = np.random.default_rng(0)
     levels = np.unique(np.concatenate([*normal, *faulty]))

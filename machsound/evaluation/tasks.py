@@ -11,7 +11,7 @@ from machsound.audio import Recording
 from machsound.datasets.dataset import Dataset
 from machsound.datasets.folder import find_files
 from machsound.datasets.labels import label_files
-from machsound.datasets.sounds import Sounds, list_sounds, only_faulty, only_normal
+from machsound.datasets.sounds import Sounds, labelled_as, list_sounds, only_normal
 from machsound.paths import PathLike
 from machsound.reading import Sound, as_recording
 
@@ -45,7 +45,11 @@ class Task:
     ) -> None:
         if per not in ("window", "file"):
             raise ValueError(f'per is "window" or "file", not {per!r}.')
-        parts = {"train": only_normal(train), "normal": normal, "faulty": only_faulty(faulty)}
+        parts = {
+            "train": only_normal(train),
+            "normal": labelled_as(normal, normal=True),
+            "faulty": labelled_as(faulty, normal=False),
+        }
         sounds = {role: _anchored(part) for role, part in parts.items()}
         if empty := [role for role, part in sounds.items() if not part]:
             raise ValueError(f"The task {name} has no {' and no '.join(empty)} sound.")

@@ -8,6 +8,7 @@ import pandas as pd
 from machsound.detectors.holdout import folds
 from machsound.detectors.neighbours import beyond_a_shift, forgiving, mean_of, nearest_rows
 from machsound.detectors.spectral_views import Views
+from machsound.detectors.views import FORGIVEN_DB
 
 RARE_WINDOWS = 250
 FOLDS = 9  # An odd number, so that the first and the second halves of takes are mixed
@@ -49,7 +50,7 @@ class Memory(NamedTuple):
             tones=_rises(change.tones),
             flutter=np.abs(change.flutter).mean(axis=1),
             rhythm=_rises(change.rhythm),
-            level=_rms(change.level),
+            level=(np.abs(change.level[:, 0]) - FORGIVEN_DB).clip(0),
         )
         return np.stack(sizes, axis=1, dtype=float)
 

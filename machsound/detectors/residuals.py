@@ -9,10 +9,9 @@ from machsound.audio import in_batches
 from machsound.cache import Arrays
 from machsound.detectors.base import BATCH_SAMPLES, Detector
 from machsound.detectors.thresholds import SPREAD_BETWEEN_DAYS
-from machsound.detectors.views import View, ViewScale
+from machsound.detectors.views import FORGIVEN_DB, View, ViewScale
 
 BANDS = 16
-FORGIVEN_DB = 3  # Of a change that is the same in all bands, as when the gain is turned up
 
 
 def residual_distances(residuals: np.ndarray) -> np.ndarray:

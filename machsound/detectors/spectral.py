@@ -35,7 +35,7 @@ def view_settings(takes: int) -> list[View]:
         "tones": View(math.hypot(0.5, 0.8 * unseen), weight=0.4),
         "flutter": View(0.18, weight=1.2),
         "rhythm": View(math.hypot(0.2, 0.7 * unseen), weight=0.6),
-        "level": View(6.5),
+        "level": View(2),
     }
     return [settings[name] for name in Views._fields]
 

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+FORGIVEN_DB = 3  # Of a change that is the same in all bands, as when the gain is turned up
+
 
 class View(NamedTuple):
     """How a view's distance, in dB, is turned into a score.

@@ -35,6 +35,7 @@ def readers_files(tmp_path, monkeypatch, hum, write_wav, encode):
             ("test/anomaly", faulty),
         ):
             write_wav(tmp_path / f"dcase2020/dev_data/fan/{name}_id_00_{take}.wav", sound)
+    write_wav(tmp_path / "data/my_fan/high_speed/0.wav", hum(12, seed=5).samples)
     encode(tmp_path / "today.m4a", hum(5, 44_100, whistle=(1, 4)), "aac")
 
 

@@ -37,12 +37,13 @@ def running_median(rows: np.ndarray, width: int) -> np.ndarray:
 
 def describe_all(
     describe: Callable[[np.ndarray, int], Sequence[np.ndarray]],
-    takes: Sequence[np.ndarray],
+    windows: np.ndarray,
     sample_rate: int,
 ) -> list[np.ndarray]:
-    """Each view that `describe` gives, for the windows of all the takes, a batch at a time."""
-    batches = [batch for take in takes for batch in in_batches(take, 2**18)]
-    described = on_every_core(lambda batch: describe(batch, sample_rate), batches)
+    """Each view that `describe` gives of the windows, worked out a batch at a time."""
+    described = on_every_core(
+        lambda batch: describe(batch, sample_rate), in_batches(windows, 2**18)
+    )
     return [np.concatenate(view) for view in zip(*described, strict=True)]
 
 

@@ -52,7 +52,7 @@ class Detector(ABC):
     threshold_: float
     sample_rate_: int
     held_out_scores_: np.ndarray
-    _limits: LevelLimits
+    _level_limits: LevelLimits
     _additions: tuple["Detector", ...] = ()
 
     def __init__(
@@ -91,7 +91,7 @@ class Detector(ABC):
 
     def fit(self, normal: Sounds) -> Self:
         """Learn from Recordings or paths, a folder, or a dataset's normal rows."""
-        return self._fit(self._normal_takes(normal))
+        return self._fit_takes(self._normal_takes(normal))
 
     def add_normal(self, normal: Sounds) -> Self:
         """Accept more sound as normal, such as a new material's. The old takes are not needed.
@@ -105,9 +105,9 @@ class Detector(ABC):
             self._check_band(take.sample_rate, take.name)
         rate = self.sample_rate_
         takes = [Take(take.name, [r.resample(rate) for r in take.recordings]) for take in takes]
-        addition = copy.deepcopy(self, {id(self._additions): ()})._fit(takes)
+        addition = copy.deepcopy(self, {id(self._additions): ()})._fit_takes(takes)
         self._additions += (addition,)
-        self._limits = self._limits.widened(addition._limits)
+        self._level_limits = self._level_limits.widened(addition._level_limits)
         return self
 
     def timeline(self, recording: Sound) -> np.ndarray:
@@ -120,7 +120,7 @@ class Detector(ABC):
 
     def verdict(self, recording: Sound) -> Verdicts:
         """All that the alarm rule needs to know of a recording, to its very end."""
-        return self.verdicts(self._one(recording))[0]
+        return self.verdicts(self._only_recording(recording))[0]
 
     def verdicts(self, recordings: Sounds) -> list[Verdicts]:
         """The `verdict` on each recording."""
@@ -147,7 +147,9 @@ class Detector(ABC):
 
     def windows(self, recording: Sound) -> Iterator[np.ndarray]:
         """Whole windows at the fitted rate, a few at a time, however long the sound is."""
-        batches = filter(len, (windows.whole for windows in self._cut(self._one(recording))))
+        batches = filter(
+            len, (windows.whole for windows in self._cut(self._only_recording(recording)))
+        )
         return itertools.chain([next(batches)], batches)  # Any error comes now, and not later.
 
     def score_windows(self, windows: np.ndarray) -> np.ndarray:
@@ -160,12 +162,15 @@ class Detector(ABC):
         samples = windows.samples
         if not len(samples):
             return Verdicts.of(np.empty(0))
-        dead, crashed = self._limits.dead(samples), self._limits.crashed(samples, self.sample_rate_)
+        dead, crashed = (
+            self._level_limits.dead(samples),
+            self._level_limits.crashed(samples, self.sample_rate_),
+        )
         kinds = np.select([dead, windows.frozen], [alarms.DEAD, alarms.FROZEN], alarms.ANOMALY)
-        least = np.select([crashed, kinds != alarms.ANOMALY], [2 * alarms.VIOLENT, 2], -np.inf)
         scores = self._of_each_part(type(self)._score_in_batches, samples).min(axis=0)
-        guarded = np.where(least > 0, np.maximum(scores, least * self.threshold_), scores)
-        return Verdicts(guarded, kinds, windows.shares)
+        for troubled, times in (kinds != alarms.ANOMALY, 2), (crashed, 2 * alarms.VIOLENT):
+            scores[troubled] = scores[troubled].clip(times * self.threshold_)
+        return Verdicts(scores, kinds, windows.shares)
 
     def window_cutter(self, sample_rate: int, source: str, lead: int = 0) -> WindowCutter:
         """What cuts sound at `sample_rate` into windows to score. `source` names it in errors."""
@@ -191,14 +196,16 @@ class Detector(ABC):
     def alarm_rule_(self) -> AlarmRule:
         """How scores add up to alarms. For most detectors, 18% over the threshold is clear."""
         self._check_fitted()
-        return AlarmRule(self.sustain, 1.75 * min(self._spread, thresholds.SPREAD_BETWEEN_DAYS))
+        return AlarmRule(
+            self.sustain, 1.75 * min(self._score_spread, thresholds.SPREAD_BETWEEN_DAYS)
+        )
 
     def summary(self) -> str:
         """What it was fitted on, what supports its threshold, and which takes to look at."""
         name = type(self).__name__
         if not hasattr(self, "threshold_"):
             return f"{name}, not fitted yet"
-        record = self._record
+        record = self._fit_record
         if self.threshold_ != record.threshold:
             origin = f"assigned after the fit, which gave {record.threshold:.3g}"
         elif self.threshold == "held_out":
@@ -211,7 +218,7 @@ class Detector(ABC):
             *record.evidence(self.held_out_scores_, self.threshold_, self.window_seconds_),
         ]
         for addition in self._additions:
-            lines += [f"Added later: {addition._record.sound()}.", *addition._record.notes]
+            lines += [f"Added later: {addition._fit_record.sound()}.", *addition._fit_record.notes]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -228,9 +235,9 @@ class Detector(ABC):
             "sample_rate": np.asarray(self.sample_rate_),
             "threshold": np.asarray(self.threshold_),
             "held_out_scores": self.held_out_scores_,
-            "spread": np.asarray(self._spread),
-            "limits": np.array(self._limits),
-            "record": saving.as_bytes(self._record._asdict()),
+            "spread": np.asarray(self._score_spread),
+            "limits": np.array(self._level_limits),
+            "record": saving.as_bytes(self._fit_record._asdict()),
         }
         for number, addition in enumerate(self._additions):
             state |= {f"added.{number}.{key}": value for key, value in addition._state().items()}
@@ -238,9 +245,9 @@ class Detector(ABC):
 
     def _restore(self, state: Arrays) -> None:
         self.sample_rate_, self.threshold_ = state["sample_rate"].item(), state["threshold"].item()
-        self.held_out_scores_, self._spread = state["held_out_scores"], state["spread"].item()
-        self._limits = LevelLimits(*state["limits"].tolist())
-        self._record = FitRecord(**json.loads(state["record"].tobytes()))
+        self.held_out_scores_, self._score_spread = state["held_out_scores"], state["spread"].item()
+        self._level_limits = LevelLimits(*state["limits"].tolist())
+        self._fit_record = FitRecord(**json.loads(state["record"].tobytes()))
         while added := saving.part(state, f"added.{len(self._additions)}."):
             addition = type(self)(**self._settings())
             addition._restore(added)
@@ -264,19 +271,19 @@ class Detector(ABC):
             raise ValueError("There is no sound to fit on. Pass at least one normal recording.")
         return takes
 
-    def _fit(self, takes: list[Take]) -> Self:
+    def _fit_takes(self, takes: list[Take]) -> Self:
         sound = prepare(takes, self.window)
         vars(self).pop("threshold_", None)  # If this fit fails, the old one must not seem whole.
         self.sample_rate_, self._additions = sound.sample_rate, ()
         if self.window_length_ < self._shortest_window():
             least = self._shortest_window() / self.sample_rate_
             raise ValueError(f"window={self.window} s is too short here: use {least:.3g} or more.")
-        self._limits = LevelLimits.of(sound.takes, sound.sample_rate)
+        self._level_limits = LevelLimits.of(sound.takes, sound.sample_rate)
 
         held = self._learn_and_hold_out(sound)
         self.held_out_scores_ = held.scores
         least_spread = self._least_spread(sound.windows(evenly_spaced(held.learned, 64)))
-        self._spread = max(thresholds.log_spread(held.scores), least_spread)
+        self._score_spread = max(thresholds.log_spread(held.scores), least_spread)
         if self.threshold == "held_out":
             threshold = self._held_out_threshold()
         elif self.threshold == "training_max":
@@ -288,7 +295,9 @@ class Detector(ABC):
             len(take_of_window) * self.window_seconds_,
             take_of_window[held.places],
         )
-        self._record = FitRecord(sound.names, seconds, sound.notes, held_takes.tolist(), threshold)
+        self._fit_record = FitRecord(
+            sound.names, seconds, sound.notes, held_takes.tolist(), threshold
+        )
         self.threshold_ = threshold
         return self
 
@@ -308,7 +317,7 @@ class Detector(ABC):
 
     def _held_out_threshold(self) -> float:
         scores, rate = self.held_out_scores_, self.false_alarm_rate
-        return thresholds.held_out_threshold(scores, rate, self._spread)
+        return thresholds.held_out_threshold(scores, rate, self._score_spread)
 
     def _score_in_batches(self, windows: np.ndarray) -> np.ndarray:
         batches = in_batches(windows, 2 * BATCH_SAMPLES)
@@ -318,8 +327,8 @@ class Detector(ABC):
         self, measure: Callable[[Any, np.ndarray], np.ndarray], windows: np.ndarray
     ) -> np.ndarray:
         """`measure` by this detector and by each addition, with their thresholds brought level."""
-        own = self._record.threshold
-        added = [measure(a, windows) * (own / a._record.threshold) for a in self._additions]
+        own = self._fit_record.threshold
+        added = [measure(a, windows) * (own / a._fit_record.threshold) for a in self._additions]
         return np.stack([measure(self, windows), *added])
 
     def _explain(
@@ -334,7 +343,7 @@ class Detector(ABC):
             rows.append(self._of_each_part(measure, windows)[lenient, np.arange(len(windows))])
         return np.concatenate(rows)
 
-    def _one(self, recording: Sound) -> Sound:
+    def _only_recording(self, recording: Sound) -> Sound:
         self._check_fitted()
         sound, *others = list_sounds(recording)
         if others:

@@ -100,7 +100,7 @@ class OneCloudDetector(BandDetector):
     @without_blas_threads
     def _learn_and_hold_out(self, sound: NormalSound) -> HeldOut:
         takes = len(sound.takes)
-        views = describe_all(describe, sound.takes, self.sample_rate_)
+        views = self._describe(np.concatenate(sound.takes))
         self._cloud = Cloud.of(views, takes)
         distances = np.empty((len(views[0]), len(views)))
         # One or two takes are cut into stretches first, as each may be the only one of its kind.
@@ -126,7 +126,7 @@ class OneCloudDetector(BandDetector):
         return np.logaddexp(0, 3 + deviations) / 3  # 1 + deviations / 3, but never negative
 
     def _describe(self, windows: np.ndarray) -> list[np.ndarray]:
-        return describe_all(describe, [windows], self.sample_rate_)
+        return describe_all(describe, windows, self.sample_rate_)
 
     def _state(self) -> Arrays:
         state = {"whitening": self._cloud.whitening}

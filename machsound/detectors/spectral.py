@@ -51,7 +51,7 @@ class SpectralDetector(BandDetector):
 
     @without_blas_threads
     def _learn_and_hold_out(self, sound: NormalSound) -> HeldOut:
-        views = Views(*describe_all(describe, sound.takes, self.sample_rate_))
+        views = self._describe(np.concatenate(sound.takes))
         takes, halves = owners(sound.takes), stretches(sound.takes, 2)
         groups = takes if len(sound.takes) >= MANY_TAKES else halves
         usual = evenly_spaced(np.arange(len(takes)), USUAL_WINDOWS)
@@ -91,7 +91,7 @@ class SpectralDetector(BandDetector):
         )
 
     def _describe(self, windows: np.ndarray) -> Views:
-        return Views(*describe_all(describe, [windows], self.sample_rate_))
+        return Views(*describe_all(describe, windows, self.sample_rate_))
 
     def _state(self) -> Arrays:
         state = {f"memory.{name}": rows for name, rows in self._memory.views._asdict().items()}

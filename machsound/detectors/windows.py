@@ -55,6 +55,7 @@ class WindowCutter:
         if last and len(self._latest) and (share := self._share_waiting()) >= SMALLEST_SHARE:
             to_the_end = np.concatenate([self._latest, self._waiting])[-self._length :]
             windows, shares = np.vstack([windows, to_the_end]), np.append(shares, share)
+            self._waiting = self._waiting[:0]
         return Windows(windows, np.array([self._next_is_frozen(s) for s in shares], bool), shares)
 
     def finish(self) -> Windows:

@@ -13,7 +13,7 @@ from machsound.detectors.stream import Stream
 from machsound.plots.style import INK
 
 COLUMNS = 400
-LOWEST, HIGHEST = 0.4, 4  # The score axis, in thresholds
+LOWEST, HIGHEST = 0.25, 5  # The score axis, in thresholds
 
 
 class _Peaks:
@@ -48,7 +48,7 @@ class ScrollingPlot:
         above.set(ylabel="Sound", ylim=(-1.3, 1.3), yticks=[], xlim=(-seconds, 0))
         below.set(xlabel="Time (s), up to now", ylabel="Score ÷ threshold", yscale="log")
         below.set_ylim(LOWEST / 1.2, HIGHEST * 1.2)
-        below.yaxis.set_major_locator(FixedLocator([0.5, 1, 2, 4]))
+        below.yaxis.set_major_locator(FixedLocator([0.25, 0.5, 1, 2, 4]))
         below.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         below.yaxis.set_minor_locator(NullLocator())
         below.axhline(1, color="black", linestyle="--", lw=1, label="threshold")

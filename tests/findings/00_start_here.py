@@ -4,4 +4,5 @@ assert abs(alarm.start - start) < 1 and abs(alarm.end - end) < 1
 assert detector.timeline(kept_back[-1]).max() < detector.threshold_
 assert detector.predict(data.anomalous).all()
 assert "estimate" in detector.summary()
-assert ms.SpectralDetector(0.8).fit(to_learn_from).alarms(kept_back[-1])
+for by_hand.threshold_, expected in (0.9, [1, 1]), (1.3, [0, 1]), (3, [0, 0]):
+    assert by_hand.predict([kept_back[-1], faulty]).tolist() == expected

@@ -40,7 +40,7 @@ def at_other_speeds(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray
 
 
 class FCDDDetector(Detector):
-    """Scores a window by the mean FCDD score of the `hottest` share of its 224-sample blocks.
+    """Scores a window by the mean FCDD score of the hottest tenth of its 224-sample blocks.
 
     `backbone` and `pretrained` are as in `models.FCDD`. Training sets `blocks` normal blocks
     against as many anomalies: made-up ones or, as in the paper, blocks of the recordings in
@@ -54,15 +54,12 @@ class FCDDDetector(Detector):
         backbone: str = "small",
         pretrained: bool = True,
         anomalies: Sounds | None = None,
-        hottest: float = 0.03,
         blocks: int | None = None,
         epochs: int = 4,
         **options: Any,
     ) -> None:
         super().__init__(false_alarm_rate, **options)
-        if not 0 < hottest <= 1:
-            raise ValueError(f"hottest is a share of the blocks, such as 0.03, not {hottest}.")
-        self.backbone, self.pretrained, self.hottest = backbone, pretrained, hottest
+        self.backbone, self.pretrained = backbone, pretrained
         self.anomalies = anomalies.anomalous if isinstance(anomalies, Dataset) else anomalies
         # VGG's head costs some fifty times as much for each block.
         self.blocks = blocks or (8_000 if backbone == "small" else 1_500)
@@ -81,7 +78,7 @@ class FCDDDetector(Detector):
 
     def _least_spread(self, learned: np.ndarray) -> float:
         # Its score grows as a square, so another day moves it twice as far as most.
-        return max(super()._least_spread(learned), 2 * SPREAD_BETWEEN_DAYS)
+        return 2 * SPREAD_BETWEEN_DAYS
 
     def _shortest_window(self) -> int:
         return BLOCK_LENGTH
@@ -121,7 +118,7 @@ class FCDDDetector(Detector):
         scores = apply(self.model_.score, covering_blocks(windows, BLOCK_LENGTH))
         # Many faults come and go within a second, and a mean of all would water them down.
         ranked = np.sort(scores.reshape(len(windows), -1), axis=1)
-        return ranked[:, -max(1, int(ranked.shape[1] * self.hottest + 1e-9)) :].mean(axis=1)
+        return ranked[:, -max(1, ranked.shape[1] // 10) :].mean(axis=1)
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"anomalies": None}  # Training sound is never saved.

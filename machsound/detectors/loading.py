@@ -19,7 +19,7 @@ from machsound.paths import PathLike, locate
 FORMAT_1: dict[str, tuple[str, dict[str, Any]]] = {
     "SpectralDetector": ("OneCloudDetector", {}),
     "AutoencoderDetector": ("AutoencoderDetector", {"by_band": False}),
-    "FCDDDetector": ("FCDDDetector", {"hottest": 0.1}),
+    "FCDDDetector": ("FCDDDetector", {}),
     "GANDetector": ("GANDetector", {"by_band": False}),
 }
 

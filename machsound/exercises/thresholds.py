@@ -141,8 +141,8 @@ EXERCISES: dict[str, Coding | Question] = {
     ),
     "vendor_flaw": Question(
         "b",
-        "The AUC judges the order of the scores. On a new material it stayed high, while every "
-        "normal second raised an alarm. Ask for false alarms and recall at a fixed threshold.",
+        "The AUC judges the order of the scores. On a new material it stayed high, while much of "
+        "the healthy sound was in alarm. Ask for the time in alarm, at its own threshold.",
         {
             "The AUC is about pairs of seconds, and does not count alarms.": "a",
             "Guessing gives 0.5, so this ranking is good. Is a ranking enough?": "c",

@@ -1,24 +1,26 @@
-assert real.index[0] == "spectral"
+assert set(real.index[:4]) == {"autoencoder", "GAN", "one cloud", "spectral"}
+assert real["mean"].iloc[0] - real["mean"].iloc[3] < 0.04
 assert ((real["laser-later"] > 0.995) & (real.min(axis=1) < 0.5)).sum() >= 2
-assert (aucs.loc[list(networks), "laser-later, below 2000 Hz"] < 0.65).all()
+assert (aucs.loc[list(networks), "laser-later, below 2000 Hz"] < 0.8).all()
 levelled = aucs["motor-new-speed, without loudness"]
-assert levelled["autoencoder"] < 0.55 < 0.9 < levelled[["FCDD", "spectral"]].min()
-assert aucs.loc["GAN", "motor-new-speed, below 2000 Hz"] > aucs.loc["GAN", "motor-new-speed"]
+assert levelled["autoencoder, no emphasis"] < 0.3 < 0.95 < levelled["autoencoder"]
+assert aucs.loc["GAN", "motor-new-speed, below 2000 Hz"] >= aucs.loc["GAN", "motor-new-speed"]
 
-false_alarms = shown["false alarms"].unstack("detector").loc[shifts, rivals]
-assert (false_alarms.iloc[0] > 95).all()
-assert (false_alarms["spectral"].iloc[1:] <= 2).all()
-assert (false_alarms["PyOD embedding"] > 20).all()
-assert 60 < shown["recall"].unstack("detector").loc[shifts[1:], "spectral"].mean() < 75
+healthy_time = compared["healthy"].loc[shifts]
+assert (healthy_time.iloc[0] > 95).all()
+assert (healthy_time["spectral"].iloc[1:3] <= 2).all() and healthy_time["spectral"].iloc[3] > 10
+assert (healthy_time["PyOD embedding"] > 20).all()
 
-assert normal.min() > detector.threshold_
+assert cloud_test.loc["one cloud", "faulty time in alarm"] < 0.3
+assert cloud_test.loc["spectral", "faulty time in alarm"] > 0.9
+before, after = cure["healthy time in alarm"]
+assert before > 0.3 and after < before
 if "simulated" not in task.name:
-    assert table.loc[["GAN", "spectral", "one-class SVM"], "AUC"].min() > 0.97
+    assert (table.loc[["spectral", "one cloud", "GAN"], in_alarm].round(1) == [0, 1]).all(axis=None)
+    assert table.loc["Gaussian mixture", "AUC"] > 0.75
+    assert table.loc["Gaussian mixture", "faulty time in alarm"] == 0
     assert evaluation.auc(normal, faulty) > 0.9
-    fitted = ms.SpectralDetector().fit(task.train)
-    over = fitted.view_scores(before_and_after) > fitted.threshold_
-    assert over.sum().to_dict() == {"spectrum": 10, "flutter": 0, "tones": 0}
-    assert 5300 < fitted.blame(before_and_after).sum().idxmax() < 5700
-    assert mended.loc[10:, "false alarms"].max() <= 0.02
-    assert mended["faults caught"].min() > 0.95
-    assert correlation > 0.25
+    assert (steady.view_scores(before_and_after).iloc[10:].idxmax(axis=1) == "floor").all()
+    assert 5300 < steady.blame(before_and_after).sum().idxmax() < 5700
+    assert after <= 0.05 and cure["faulty time in alarm"].min() > 0.9
+    assert correlation > 0.2

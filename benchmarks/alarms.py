@@ -34,21 +34,23 @@ def header(*cells):
 def shift():
     """Eight hours of the simulated saw as one stream, with a new take every 10 s."""
     takes = workshop.faults(healthy_takes=30 + SHIFT_TAKES, takes_per_fault=0, seed=SHIFT_SEED)
-    known, unheard = takes.recordings[:30], takes.recordings[30:]
-    yield header("Fitted on", "False alarms in 8 hours", "Alarms for each fault", "Delay, s")
-    minute = ms.join(unheard[:9])
-    faulty = [
-        add_fault(minute, kind, [(15, 75)], level=-3) for kind in ("bearing", "squeal", "leak")
-    ]
-    for count in 8, 12, 20, 30:
-        detector = ms.SpectralDetector().fit(known[:count])
-        stream = ms.Stream(detector, takes.sample_rate)
-        for take in unheard:
-            stream.feed(take.samples)
-        alarms = [detector.alarms(sound) for sound in faulty]
-        counts = ", ".join(str(len(each)) for each in alarms)
-        delays = ", ".join(f"{each[0].raised - 15:g}" if each else "none" for each in alarms)
-        yield row(f"{count} takes", len(stream.alarms), counts, delays)
+    yield header(
+        "Rate", "Fitted on", "False alarms in 8 hours", "Alarms for each fault", "Delay, s"
+    )
+    for rate in takes.sample_rate, 16_000:
+        recordings = [take.resample(rate) for take in takes.recordings]
+        known, unheard = recordings[:30], recordings[30:]
+        kinds, minute = ("bearing", "squeal", "leak"), ms.join(unheard[:9])
+        faulty = [add_fault(minute, kind, [(15, 75)], level=-3) for kind in kinds]
+        for count in 8, 12, 20, 30:
+            detector = ms.SpectralDetector().fit(known[:count])
+            stream = ms.Stream(detector, rate)
+            for take in unheard:
+                stream.feed(take.samples)
+            alarms = [detector.alarms(sound) for sound in faulty]
+            counts = ", ".join(str(len(each)) for each in alarms)
+            delays = ", ".join(f"{each[0].raised - 15:g}" if each else "none" for each in alarms)
+            yield row(f"{rate / 1000:g} kHz", f"{count} takes", len(stream.alarms), counts, delays)
 
 
 def minutes(takes):

@@ -50,9 +50,12 @@ class Dataset:
         """
         recordings, descriptions = zip(*rows, strict=True)
         rates = sorted({recording.sample_rate for recording in recordings})
+        table = pd.DataFrame(list(descriptions))
         if len(rates) > 1:
             print(f"{name}: the files' rates are {rates} Hz, so all are brought to {rates[0]}.")
-        table = pd.DataFrame(list(descriptions))
+            lowest = table["take"][[recording.sample_rate == rates[0] for recording in recordings]]
+            if len(lowest) < len(table) / 2 and rates[0] < 44_100:
+                print(f"To keep the higher band, remove these: {', '.join(map(str, lowest))}.")
         resampled = [recording.resample(rates[0]) for recording in recordings]
         return cls(name, resampled, table, list(table["class"].unique()), credit)
 

@@ -115,7 +115,9 @@ def _fault_spans(kind: str, rng: np.random.Generator) -> list[Span]:
         return []
     start = round(rng.uniform(3.5, 4.5), 2)
     if kind == "knock":
-        return [(round(at, 3), round(at + 0.008, 3)) for at in start + 0.25 * np.arange(14.0)]
+        return [
+            (round(at, 3), round(at + 0.008, 3)) for at in (start + 0.25 * np.arange(14)).tolist()
+        ]
     return [(start, round(start + 3.5, 2))]
 
 

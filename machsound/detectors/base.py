@@ -209,7 +209,7 @@ class Detector(ABC):
         if self.threshold_ != record.threshold:
             origin = f"assigned after the fit, which gave {record.threshold:.3g}"
         elif self.threshold == "held_out":
-            origin = f"set for at most {self.false_alarm_rate * 100:g}% of normal windows over it"
+            origin = f"set for at most {self.false_alarm_rate * 100:g}% of ordinary windows over it"
         else:
             origin = f"set by threshold={self.threshold!r}"
         lines = [
@@ -218,7 +218,7 @@ class Detector(ABC):
             *record.evidence(self.held_out_scores_, self.threshold_, self.window_seconds_),
         ]
         for addition in self._additions:
-            lines += [f"Added later: {addition._fit_record.sound()}.", *addition._fit_record.notes]
+            lines += addition._fit_record.as_an_addition()
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -347,7 +347,9 @@ class Detector(ABC):
         self._check_fitted()
         sound, *others = list_sounds(recording)
         if others:
-            raise ValueError("This takes one recording. For several, use decision_function.")
+            raise ValueError(
+                "This takes one recording. For several, use predict or decision_function."
+            )
         return sound
 
     def _cut(self, sound: Sound) -> Iterator[Windows]:

@@ -27,7 +27,9 @@ def mean_of(memory: np.ndarray, places: np.ndarray) -> np.ndarray:
 def beyond_a_shift(levels: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """The part of `levels - usual` that a resonance could not cause by moving to the next band."""
     lowest, highest = minimum_filter1d(usual, 3, axis=1), maximum_filter1d(usual, 3, axis=1)
-    return levels - levels.clip(lowest, highest)
+    unexplained = levels - levels.clip(lowest, highest)
+    unexplained[:, -2:] = 0  # Here a resonance can move in from above the band, unseen until then.
+    return unexplained
 
 
 def forgiving(memory: np.ndarray, groups: np.ndarray) -> np.ndarray:

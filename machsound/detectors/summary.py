@@ -24,6 +24,11 @@ class FitRecord(NamedTuple):
         takes = len(self.names)
         return f"{self.seconds:.0f} s of normal sound in {takes} take{'s' * (takes > 1)}"
 
+    def as_an_addition(self) -> list[str]:
+        """The lines for sound that `add_normal` was given."""
+        names = ", ".join(self.names[:5]) + ", and more" * (len(self.names) > 5)
+        return [f"Added later: {self.sound()} ({names}).", *self.notes]
+
     def evidence(self, scores: np.ndarray, threshold: float, window: float) -> list[str]:
         """How the held-out `scores` lie against `threshold`, and the notes on single takes."""
         over = scores > threshold

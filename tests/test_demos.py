@@ -131,6 +131,12 @@ def test_the_threshold_demo(cases):
         assert 0 < page.evaluate("frames_shown") < 30
 
 
+def test_between_two_states_one_cloud_misses_what_nearest_neighbours_catch(cases):
+    scored = cases["saw-two-states (simulated)"]
+    caught = {name: np.mean(case.faulty > case.held_out) for name, case in scored.items()}
+    assert caught["one cloud"] < 0.3 and caught["spectral"] > 0.9
+
+
 def test_rarity_and_costs_move_the_cheapest_threshold_and_the_precision(cases):
     demo = widgets.ThresholdDemo(cases)
     scored, thresholds = demo.scored, []

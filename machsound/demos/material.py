@@ -113,8 +113,9 @@ def scores() -> Arrays:
 def cases() -> dict[str, dict[str, Scored]]:
     """For each set of data and each detector, what the threshold demo shows."""
     arrays = scores()
+    prepared = [name for name in DETECTORS if f"0/{name}/numbers" in arrays]
     return {
-        task: {name: _unpack(arrays, f"{place}/{name}/") for name in DETECTORS}
+        task: {name: _unpack(arrays, f"{place}/{name}/") for name in prepared}
         for place, task in enumerate(json.loads(arrays["tasks"].tobytes()))
     }
 
@@ -127,8 +128,20 @@ def _unpack(arrays: Arrays, start: str) -> Scored:
     )
 
 
+def _two_states() -> evaluation.Task:
+    """A saw whose air jet is off or on. The fault, a half-blocked jet, lies between the two."""
+
+    def with_jet(takes: list[Recording], level: float, seed: int) -> list[Recording]:
+        return [ms.datasets.add_fault(t, "leak", [(0, 10)], level=level, seed=seed) for t in takes]
+
+    takes = [take.resample(16_000) for take in load_workshop("faults").normal.recordings]
+    known, new = takes[:6], takes[6:]
+    train, normal = known + with_jet(known, 0, seed=1), new + with_jet(new, 0, seed=2)
+    return evaluation.Task("saw-two-states (simulated)", train, normal, with_jet(new, -8, seed=3))
+
+
 def _score_tasks(own: list[evaluation.Task]) -> Arrays:
-    tasks = [*own, *map(ms.load_task, SIMULATED_TASKS)]
+    tasks = [*own, *map(ms.load_task, SIMULATED_TASKS), _two_states()]
     try:
         tasks += [ms.load_task(name) for name in REAL_TASKS]
     except ConnectionError:

@@ -147,9 +147,8 @@ class Detector(ABC):
 
     def windows(self, recording: Sound) -> Iterator[np.ndarray]:
         """Whole windows at the fitted rate, a few at a time, however long the sound is."""
-        batches = filter(
-            len, (windows.whole for windows in self._cut(self._only_recording(recording)))
-        )
+        sound = self._only_recording(recording)
+        batches = filter(len, (windows.whole for windows in self._cut(sound)))
         return itertools.chain([next(batches)], batches)  # Any error comes now, and not later.
 
     def score_windows(self, windows: np.ndarray) -> np.ndarray:
@@ -162,10 +161,8 @@ class Detector(ABC):
         samples = windows.samples
         if not len(samples):
             return Verdicts.of(np.empty(0))
-        dead, crashed = (
-            self._level_limits.dead(samples),
-            self._level_limits.crashed(samples, self.sample_rate_),
-        )
+        dead = self._level_limits.dead(samples)
+        crashed = self._level_limits.crashed(samples, self.sample_rate_)
         kinds = np.select([dead, windows.frozen], [alarms.DEAD, alarms.FROZEN], alarms.ANOMALY)
         scores = self._of_each_part(type(self)._score_in_batches, samples).min(axis=0)
         for troubled, times in (kinds != alarms.ANOMALY, 2), (crashed, 2 * alarms.VIOLENT):
@@ -196,9 +193,8 @@ class Detector(ABC):
     def alarm_rule_(self) -> AlarmRule:
         """How scores add up to alarms. For most detectors, 18% over the threshold is clear."""
         self._check_fitted()
-        return AlarmRule(
-            self.sustain, 1.75 * min(self._score_spread, thresholds.SPREAD_BETWEEN_DAYS)
-        )
+        spread = min(self._score_spread, thresholds.SPREAD_BETWEEN_DAYS)
+        return AlarmRule(self.sustain, clear_excess=1.75 * spread)
 
     def summary(self) -> str:
         """What it was fitted on, what supports its threshold, and which takes to look at."""
@@ -291,13 +287,9 @@ class Detector(ABC):
         else:
             threshold = float(self.threshold)
         take_of_window = owners(sound.takes)
-        seconds, held_takes = (
-            len(take_of_window) * self.window_seconds_,
-            take_of_window[held.places],
-        )
-        self._fit_record = FitRecord(
-            sound.names, seconds, sound.notes, held_takes.tolist(), threshold
-        )
+        seconds = len(take_of_window) * self.window_seconds_
+        held_takes = take_of_window[held.places].tolist()
+        self._fit_record = FitRecord(sound.names, seconds, sound.notes, held_takes, threshold)
         self.threshold_ = threshold
         return self
 

@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix
 from machsound import demos, widgets
 from machsound.__main__ import DEMOS
 from machsound.demos import material
-from machsound.evaluation import labelled
+from machsound.evaluation import auc, labelled
 from machsound.widgets.showpiece import RULES
 from tools import browser
 
@@ -133,8 +133,8 @@ def test_the_threshold_demo(cases):
 
 def test_between_two_states_one_cloud_misses_what_nearest_neighbours_catch(cases):
     scored = cases["saw-two-states (simulated)"]
-    caught = {name: np.mean(case.faulty > case.held_out) for name, case in scored.items()}
-    assert caught["one cloud"] < 0.3 and caught["spectral"] > 0.9
+    aucs = {name: auc(case.normal, case.faulty) for name, case in scored.items()}
+    assert aucs["one cloud"] < 0.75 and aucs["spectral"] > 0.95
 
 
 def test_rarity_and_costs_move_the_cheapest_threshold_and_the_precision(cases):

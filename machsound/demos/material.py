@@ -136,8 +136,8 @@ def _two_states() -> evaluation.Task:
 
     takes = [take.resample(16_000) for take in load_workshop("faults").normal.recordings]
     known, new = takes[:6], takes[6:]
-    train, normal = known + with_jet(known, 0, seed=1), new + with_jet(new, 0, seed=2)
-    return evaluation.Task("saw-two-states (simulated)", train, normal, with_jet(new, -8, seed=3))
+    train, normal = known + with_jet(known, -9, seed=1), new + with_jet(new, -9, seed=2)
+    return evaluation.Task("saw-two-states (simulated)", train, normal, with_jet(new, -14, seed=3))
 
 
 def _score_tasks(own: list[evaluation.Task]) -> Arrays:

@@ -13,6 +13,7 @@ from machsound.audio import Recording
 from machsound.cache import Arrays
 from machsound.datasets import workshop
 from machsound.datasets.simulated import load_workshop
+from machsound.detectors.saving import as_bytes
 from machsound.evaluation.scored import Scored
 from machsound.paths import copies_of, data_folder
 from machsound.reading import Sound
@@ -146,7 +147,7 @@ def _score_tasks(own: list[evaluation.Task]) -> Arrays:
         tasks += [ms.load_task(name) for name in REAL_TASKS]
     except ConnectionError:
         print("The real recordings cannot be fetched, so the demo will have simulated sound only.")
-    arrays = {"tasks": np.frombuffer(json.dumps([task.name for task in tasks]).encode(), np.uint8)}
+    arrays = {"tasks": as_bytes([task.name for task in tasks])}
     for place, task in enumerate(tasks):
         for name, kind in DETECTORS.items():
             scored = _score(getattr(ms, kind), task)

@@ -52,7 +52,8 @@ class WindowCutter:
         self._waiting = joined[windows.size :]
         self._latest = windows[-1] if len(windows) else self._latest
         shares = np.ones(len(windows))
-        if last and len(self._latest) and (share := self._share_waiting()) >= SMALLEST_SHARE:
+        share = len(self._waiting) / self._length
+        if last and len(self._latest) and share >= SMALLEST_SHARE:
             to_the_end = np.concatenate([self._latest, self._waiting])[-self._length :]
             windows, shares = np.vstack([windows, to_the_end]), np.append(shares, share)
             self._waiting = self._waiting[:0]
@@ -61,9 +62,6 @@ class WindowCutter:
     def finish(self) -> Windows:
         """What the resampler still holds, and a last window that reaches the end of the sound."""
         return self.feed(np.empty(0, np.float32), last=True)
-
-    def _share_waiting(self) -> float:
-        return len(self._waiting) / self._length
 
     def _next_is_frozen(self, share: float) -> bool:
         self._cut_until += round(share * self._length)
